@@ -1,0 +1,3 @@
+"""approximators."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""exact."""
+
+__all__: list[str] = []
