@@ -1,3 +1,5 @@
-"""approximators."""
+"""Value functions, and the features that they are built on."""
 
-__all__: list[str] = []
+from tdref.approximators.linear import LINEAR, Approximator, Linear
+
+__all__ = ["LINEAR", "Approximator", "Linear"]
