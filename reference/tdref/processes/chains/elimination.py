@@ -1,0 +1,69 @@
+"""Dense solves that never subtract: blocked Grassmann–Taksar–Heyman elimination.
+
+The matrix I − γP is held as its off-diagonal part and its row sums, the chance of `leaving` the
+chain. Each pivot is then a sum of probabilities instead of one minus a probability, so tiny
+results keep their relative accuracy however slowly the chain mixes.
+"""
+
+from contextlib import suppress
+
+import numpy as np
+
+from tdref.arrays import Array, Matrix, Vector
+
+_BLOCK = 64
+_SHORT_STAY = 128  # LAPACK's subtractions cost a factor of the expected moves within a block
+
+
+class Elimination:
+    """The block LU factors of I − discount·P, whose rows sum to `leaving`."""
+
+    def __init__(self, P: Matrix, leaving: Vector, discount: float = 1.0) -> None:
+        n = len(leaving)
+        size = _BLOCK * max(1, min(n // 500, 4)) if n > _BLOCK else (n + 1) // 2
+        self._blocks = [(a, min(a + size, n)) for a in range(0, n, size)]
+        work = np.empty((n, n + 1))
+        np.multiply(P, discount, out=work[:, :n])
+        work[:, n] = leaving
+        for a, b in self._blocks:
+            if a:  # add the paths through the states already eliminated
+                work[a:b, a:] += work[a:b, :a] @ work[:a, a:]
+                work[b:, a:b] += work[b:, :a] @ work[:a, a:b]
+            work[a:b, a:b] = _visits(work[a:b, a:b], work[a:b, b:].sum(axis=1))
+            work[a:b, b:] = work[a:b, a:b] @ work[a:b, b:]
+        self._factors = work[:, :n]
+
+    def solve(self, right: Array) -> Array:
+        """(I − γP)⁻¹·right."""
+        F, x = self._factors, right.copy()
+        for a, b in self._blocks:
+            x[a:b] = F[a:b, a:b] @ (x[a:b] + F[a:b, :a] @ x[:a])
+        for a, b in self._blocks[-2::-1]:
+            x[a:b] += F[a:b, b:] @ x[b:]
+        return x
+
+    def solve_transposed(self, right: Vector) -> Vector:
+        """(I − γPᵀ)⁻¹·right."""
+        F, x = self._factors, right.copy()
+        for a, b in self._blocks[1:]:
+            x[a:b] += x[:a] @ F[:a, a:b]
+        for a, b in self._blocks[::-1]:
+            x[a:b] = (x[a:b] + x[b:] @ F[b:, a:b]) @ F[a:b, a:b]
+        return x
+
+
+def _visits(P: Matrix, leaving: Vector) -> Matrix:
+    """(I − P)⁻¹ for one block: by LAPACK where that is accurate, otherwise by halves."""
+    n = len(leaving)
+    if n == 1:
+        return 1 / leaving[:, None]
+    if n <= _BLOCK:
+        system = -P
+        system.flat[:: n + 1] = 0
+        system.flat[:: n + 1] = moving = leaving - system.sum(axis=1)
+        with suppress(np.linalg.LinAlgError):
+            # The transpose is dominant by columns, so no rows are exchanged and signs are kept.
+            visits: Matrix = np.linalg.inv(system.T).T.astype(np.float64, copy=False)
+            if visits.min() >= 0 and (visits @ moving).max() <= _SHORT_STAY:
+                return visits
+    return Elimination(P, leaving).solve(np.eye(n))
