@@ -38,7 +38,8 @@ def n_step_return(
     r, bootstrap, terminal = _one_step(rewards, next_values, terminated, gamma)
     goes_on = _goes_on(terminal, truncated)
     head = r + ~goes_on * bootstrap
-    return _backward(head, gamma * goes_on, tail=r + bootstrap, steps=count("n", n) - 1)
+    carry = np.where(goes_on, float(gamma), 0.0)
+    return _backward(head, carry, tail=r + bootstrap, steps=count("n", n) - 1)
 
 
 def lambda_return(

@@ -11,8 +11,12 @@ from tdref import targets
 
 LENGTH = 12
 RLAX = {
-    "td_target": lambda r, v, v_next, d, rho, lam, n: v + jax.vmap(rlax.td_learning)(v, r, d, v_next),
-    "n_step_return": lambda r, v, v_next, d, rho, lam, n: rlax.n_step_bootstrapped_returns(r, d, v_next, n),
+    "td_target": lambda r, v, v_next, d, rho, lam, n: (
+        v + jax.vmap(rlax.td_learning)(v, r, d, v_next)
+    ),
+    "n_step_return": lambda r, v, v_next, d, rho, lam, n: rlax.n_step_bootstrapped_returns(
+        r, d, v_next, n
+    ),
     "lambda_return": lambda r, v, v_next, d, rho, lam, n: rlax.lambda_returns(r, d, v_next, lam),
     "gae": lambda r, v, v_next, d, rho, lam, n: rlax.truncated_generalized_advantage_estimation(
         r, d, lam, jax.numpy.append(v, v_next[-1])
@@ -33,7 +37,14 @@ def test_agrees_with_rlax(name, gamma, lam, n):
         theirs = jax.jit(jax.vmap(lambda *row: RLAX[name](*row, lam, n)))
         expected = np.asarray(theirs(rewards, values, next_values, gamma * ~terminated, rhos))
 
-    rows = {"rewards": rewards, "values": values, "next_values": next_values, "terminated": terminated, "truncated": truncated, "rhos": rhos}
+    rows = {
+        "rewards": rewards,
+        "values": values,
+        "next_values": next_values,
+        "terminated": terminated,
+        "truncated": truncated,
+        "rhos": rhos,
+    }
     inputs = {key: row.ravel() for key, row in rows.items()} | {"gamma": gamma, "lam": lam, "n": n}
     ours = getattr(targets, name)
     got = ours(**{key: inputs[key] for key in inspect.signature(ours).parameters})

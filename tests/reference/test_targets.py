@@ -17,9 +17,14 @@ def stream(seed, shape, ends=0.15):
     rewards, values, next_values = rng.normal(size=(3, *shape))
     next_values[:-1] = np.where((terminated | truncated)[:-1], next_values[:-1], values[1:])
     return {
-        "rewards": rewards, "values": values, "next_values": next_values,
-        "terminated": terminated, "truncated": truncated, "rhos": rng.uniform(0, 2, shape),
-        "gamma": [0.9, 1.0, 0.5, 0.0][seed % 4], "lam": [0.7, 1.0, 0.0][seed % 3],
+        "rewards": rewards,
+        "values": values,
+        "next_values": next_values,
+        "terminated": terminated,
+        "truncated": truncated,
+        "rhos": rng.uniform(0, 2, shape),
+        "gamma": [0.9, 1.0, 0.5, 0.0][seed % 4],
+        "lam": [0.7, 1.0, 0.0][seed % 3],
         "n": 1 + seed % 11,
     }
 
@@ -49,7 +54,9 @@ def mixture(s, t):
 def corrected(s, t):
     rho = np.minimum(s["rhos"], 1)
     return s["values"][t] + sum(
-        s["gamma"] ** (k - t) * np.prod(s["lam"] * rho[t:k]) * rho[k]
+        s["gamma"] ** (k - t)
+        * np.prod(s["lam"] * rho[t:k])
+        * rho[k]
         * (n_step(s, k, 1) - s["values"][k])
         for k in range(t, t + remaining(s, t))
     )

@@ -11,11 +11,16 @@ def batch(shape=(3, 4), size=16):
     terminated, legal = rng.random(size) < 0.3, rng.random((size, 3)) < 0.5
     legal[np.arange(size), rng.integers(3, size=size)] = True
     return {
-        "w": rng.normal(size=shape), "w_target": rng.normal(size=shape),
-        "obs": rng.normal(size=(size, 4)), "actions": rng.integers(3, size=size),
-        "rewards": rng.normal(size=size), "next_obs": rng.normal(size=(size, 4)),
-        "terminated": terminated, "next_legal": legal & ~terminated[:, None],
-        "alpha": 0.3, "gamma": 0.9,
+        "w": rng.normal(size=shape),
+        "w_target": rng.normal(size=shape),
+        "obs": rng.normal(size=(size, 4)),
+        "actions": rng.integers(3, size=size),
+        "rewards": rng.normal(size=size),
+        "next_obs": rng.normal(size=(size, 4)),
+        "terminated": terminated,
+        "next_legal": legal & ~terminated[:, None],
+        "alpha": 0.3,
+        "gamma": 0.9,
     }
 
 
