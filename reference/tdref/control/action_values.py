@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from tdref.approximators import LINEAR, MLP, Approximator, Linear, SparseVector
 from tdref.arguments import numbers
-from tdref.arrays import Array, Vector
+from tdref.arrays import Array, Indices, Vector
 from tdref.control.interaction import Interaction
-from tdref.control.observations import Features
+from tdref.control.observations import Features, merged, sparse
 
 
 class LinearQ:
@@ -31,14 +31,42 @@ class LinearQ:
         return q
 
     def pair(self, x: Features, action: int) -> Vector:
-        x = _sparse(x)
+        x = sparse(x)
         return cast(Vector, SparseVector(x.indices + action * x.size, x.values, self._size))
 
     def mixture(self, x: Features, policy: list[float]) -> Vector:
         """Σ π(a)·pair(x, a), whose value is the expected action value."""
-        x = _sparse(x)
+        x = sparse(x)
         where, values = x.indices + self._blocks, np.multiply.outer(policy, x.values)
         return cast(Vector, SparseVector(where.ravel(), values.ravel(), self._size))
+
+
+class SharedQ:
+    """q̂(s, a) = w·x(s, a). A state's features are those of its pairs, end to end."""
+
+    def __init__(self, task: Interaction) -> None:
+        self.approximator: Approximator = LINEAR
+        self._n_actions, self._size = task.n_actions, task.n_features // task.n_actions
+
+    def initial_weights(self, w: ArrayLike | None) -> Array:
+        return np.zeros(self._size) if w is None else numbers("w", w, (self._size,))
+
+    def values(self, w: Array, x: Features) -> Vector:
+        actions, where, values = self._entries(x)
+        return np.bincount(actions, values * w[where], self._n_actions).astype(np.float64)
+
+    def pair(self, x: Features, action: int) -> Vector:
+        actions, where, values = self._entries(x)
+        own = actions == action
+        return cast(Vector, SparseVector(where[own], values[own], self._size))
+
+    def mixture(self, x: Features, policy: list[float]) -> Vector:
+        actions, where, values = self._entries(x)
+        return cast(Vector, merged(where, values * np.array(policy)[actions], self._size))
+
+    def _entries(self, x: Features) -> tuple[Indices, Indices, Vector]:
+        x = sparse(x)
+        return x.indices // self._size, x.indices % self._size, x.values
 
 
 class NetworkQ:
@@ -77,9 +105,8 @@ class NetworkQ:
         return pull_back(x[None, split:])
 
 
-def action_values(task: Interaction, network: MLP | Linear) -> LinearQ | NetworkQ:
+ActionValues = LinearQ | SharedQ | NetworkQ
+
+
+def action_values(task: Interaction, network: MLP | Linear) -> ActionValues:
     return LinearQ(task) if isinstance(network, Linear) else NetworkQ(task, network)
-
-
-def _sparse(x: Features) -> SparseVector:
-    return x if isinstance(x, SparseVector) else SparseVector(np.arange(len(x)), x, len(x))

@@ -24,7 +24,7 @@ def dqn(
     alpha: Schedule | None = None,
     epsilon: Schedule | None = None,
     double: bool = False,
-    target_every: int | None = 200,
+    target_every: int | None = 100,
     train_every: int = 2,
     batch_size: int = 64,
     capacity: int = 100_000,
@@ -38,7 +38,7 @@ def dqn(
 
     The target network is a copy of the weights made every `target_every` steps; with None, the
     targets use the current weights. `alpha` and `epsilon` are numbers, or functions of the step's
-    number. By default α falls from 0.002 to 0 over the run, and ε from 1 to 0.05 over its first
+    number. By default α falls from 0.004 to 0 over the run, and ε from 1 to 0.05 over its first
     fifth. `watch(steps_done, w)` is called after each step, with weights that it may keep.
     Mnih et al. (2015).
     """
@@ -46,7 +46,7 @@ def dqn(
     train_every, batch_size = count("train_every", train_every), count("batch_size", batch_size)
     if target_every is not None:
         target_every = count("target_every", target_every)
-    alpha = _falling(0.002, 0.0, steps) if alpha is None else alpha
+    alpha = _falling(0.004, 0.0, steps) if alpha is None else alpha
     epsilon = _falling(1.0, 0.05, steps / 5) if epsilon is None else epsilon
     task = Interaction(env, features, seed)
     network = network or MLP(task.n_features, (64, 64), task.n_actions, "relu")

@@ -3,13 +3,20 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from tdref.arrays import Array, Indices, Vector
-from tdref.control.observations import FeatureFunction, Features, Observation, feature_function
+from tdref.control.observations import (
+    FeatureFunction,
+    Features,
+    Observation,
+    PairFeatures,
+    feature_function,
+)
 
 if TYPE_CHECKING:
     import gymnasium
@@ -44,7 +51,9 @@ class Interaction:
     The environment is seeded from `rng`, so that its random numbers differ from the learner's.
     """
 
-    def __init__(self, env: Env, features: FeatureFunction | None, seed: Seed) -> None:
+    def __init__(
+        self, env: Env, features: FeatureFunction | PairFeatures | None, seed: Seed
+    ) -> None:
         from gymnasium.spaces import Discrete
 
         if not isinstance(actions := getattr(env, "action_space", None), Discrete):
@@ -52,8 +61,11 @@ class Interaction:
                 f"env is {env!r}, with action space {actions}. Pass one environment with "
                 "Discrete actions, such as gymnasium.make('CartPole-v1')."
             )
-        self.n_actions, self.first_action = int(actions.n), int(actions.start)
+        self.actions = range(actions.start, actions.start + actions.n)
+        self.n_actions = len(self.actions)
         self.rng = np.random.default_rng(seed)
+        if isinstance(features, PairFeatures):
+            features = partial(features.stacked, self.actions)
         self.features = feature_function(env.observation_space, features)
         self._env = env
         self._seed: int | None = int(self.rng.integers(2**31))
@@ -72,9 +84,7 @@ class Interaction:
 
     def step(self, action: int) -> tuple[float, Features, bool, bool]:
         """The reward, next features and flags. A terminal observation is never looked at."""
-        self.observation, paid, terminated, truncated, _ = self._env.step(
-            self.first_action + action
-        )
+        self.observation, paid, terminated, truncated, _ = self._env.step(self.actions[action])
         if not math.isfinite(reward := float(paid)):
             raise ValueError(f"env gave the reward {reward}. Rewards must be finite.")
         if not terminated:

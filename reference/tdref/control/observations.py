@@ -1,6 +1,7 @@
 """From an environment's observations to feature vectors that a learner may keep."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
@@ -19,6 +20,24 @@ Observation: TypeAlias = Any  # whatever the environment's space holds
 Features = Vector | SparseVector
 RawFeatures: TypeAlias = "ArrayLike | scipy.sparse.sparray"
 FeatureFunction = Callable[[Observation], RawFeatures]
+
+
+@dataclass(frozen=True)
+class PairFeatures:
+    """Features x(s, a) = `function(observation, action)`, for weights that all actions share."""
+
+    function: Callable[[Observation, int], RawFeatures]
+
+    def stacked(self, actions: range, observation: Observation) -> SparseVector:
+        """Every action's features, end to end."""
+        rows = [sparse(_copied(self.function(observation, action))) for action in actions]
+        if len(sizes := {row.size for row in rows}) > 1:
+            raise ValueError(f"features gave vectors of lengths {sizes}. Keep one length.")
+        return SparseVector(
+            np.concatenate([row.indices + a * row.size for a, row in enumerate(rows)]),
+            np.concatenate([row.values for row in rows]),
+            len(rows) * rows[0].size,
+        )
 
 
 def feature_function(
@@ -60,14 +79,18 @@ class _Checked:
 
 def _copied(x: RawFeatures) -> Features:
     if isinstance(x, SparseVector):
-        return _merged(x.indices, x.values, x.size)
+        return merged(x.indices, x.values, x.size)
     if hasattr(x, "tocoo"):
         entries = x.tocoo().reshape(1, -1)
-        return _merged(entries.col, entries.data, entries.shape[1])
+        return merged(entries.col, entries.data, entries.shape[1])
     return numbers("features", np.asarray(x)).flatten()
 
 
-def _merged(positions: ArrayLike, values: ArrayLike, size: int) -> SparseVector:
+def sparse(x: Features) -> SparseVector:
+    return x if isinstance(x, SparseVector) else SparseVector(np.arange(len(x)), x, len(x))
+
+
+def merged(positions: ArrayLike, values: ArrayLike, size: int) -> SparseVector:
     """A sparse vector in which a position listed twice, as by hashing, holds the sum."""
     values = numbers("features' values", values).flatten()
     positions = indices("features' indices", positions, values.shape, size)

@@ -1,9 +1,9 @@
 """Episodic semi-gradient control with an ε-greedy policy.
 
 Each method is TD(0) or TD(λ) on state–action pairs. They differ in the next action that they
-bootstrap from. Linear weights are (actions, features), and start at zero unless `w` is given.
-`alpha` and `epsilon` are numbers, or functions of the episode's number. Sections are those of
-Sutton & Barto (2018).
+bootstrap from. Linear weights are (actions, features), or one vector under `PairFeatures`, and
+start at zero unless `w` is given. `alpha` and `epsilon` are numbers, or functions of the episode's
+number. Sections are those of Sutton & Barto (2018).
 """
 
 from typing import Literal
@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike
 from tdref.algorithms import Learner, Transition
 from tdref.approximators import LINEAR, MLP, Linear
 from tdref.arguments import count, step_size, unit_interval
-from tdref.control.action_values import action_values
+from tdref.control.action_values import ActionValues, SharedQ, action_values
 from tdref.control.exploration import epsilon_greedy, probabilities
 from tdref.control.interaction import Env, Interaction, Schedule, Seed, Training, scheduled
-from tdref.control.observations import FeatureFunction
+from tdref.control.observations import FeatureFunction, PairFeatures
 
 
 def sarsa(
@@ -28,13 +28,13 @@ def sarsa(
     gamma: float,
     epsilon: Schedule = 0.1,
     w: ArrayLike | None = None,
-    features: FeatureFunction | None = None,
+    features: FeatureFunction | PairFeatures | None = None,
     network: MLP | Linear = LINEAR,
     seed: Seed = 0,
 ) -> Training:
     """Sarsa: the target is r + γ·q̂(s′, a′), for the action a′ taken next. Section 10.1."""
-    task = Interaction(env, features, seed)
-    return _train(task, network, w, n_episodes, alpha, gamma, epsilon, "taken")
+    task, q = _setting(env, features, network, seed)
+    return _train(task, q, w, n_episodes, alpha, gamma, epsilon, "taken")
 
 
 def sarsa_lambda(
@@ -46,13 +46,13 @@ def sarsa_lambda(
     lam: float,
     epsilon: Schedule = 0.1,
     w: ArrayLike | None = None,
-    features: FeatureFunction | None = None,
+    features: FeatureFunction | PairFeatures | None = None,
     network: MLP | Linear = LINEAR,
     seed: Seed = 0,
 ) -> Training:
     """Sarsa(λ), with accumulating traces. Section 12.7."""
-    task = Interaction(env, features, seed)
-    return _train(task, network, w, n_episodes, alpha, gamma, epsilon, "taken", lam)
+    task, q = _setting(env, features, network, seed)
+    return _train(task, q, w, n_episodes, alpha, gamma, epsilon, "taken", lam)
 
 
 def expected_sarsa(
@@ -63,13 +63,13 @@ def expected_sarsa(
     gamma: float,
     epsilon: Schedule = 0.1,
     w: ArrayLike | None = None,
-    features: FeatureFunction | None = None,
+    features: FeatureFunction | PairFeatures | None = None,
     network: MLP | Linear = LINEAR,
     seed: Seed = 0,
 ) -> Training:
     """Expected Sarsa: the target is r + γ·Σ π(a|s′)·q̂(s′, a). Section 6.6."""
-    task = Interaction(env, features, seed)
-    return _train(task, network, w, n_episodes, alpha, gamma, epsilon, "expected")
+    task, q = _setting(env, features, network, seed)
+    return _train(task, q, w, n_episodes, alpha, gamma, epsilon, "expected")
 
 
 def q_learning(
@@ -80,13 +80,13 @@ def q_learning(
     gamma: float,
     epsilon: Schedule = 0.1,
     w: ArrayLike | None = None,
-    features: FeatureFunction | None = None,
+    features: FeatureFunction | PairFeatures | None = None,
     network: MLP | Linear = LINEAR,
     seed: Seed = 0,
 ) -> Training:
     """Q-learning: the target is r + γ·max q̂(s′, ·). Section 6.5."""
-    task = Interaction(env, features, seed)
-    return _train(task, network, w, n_episodes, alpha, gamma, epsilon, "best")
+    task, q = _setting(env, features, network, seed)
+    return _train(task, q, w, n_episodes, alpha, gamma, epsilon, "best")
 
 
 def watkins_q_lambda(
@@ -98,18 +98,27 @@ def watkins_q_lambda(
     lam: float,
     epsilon: Schedule = 0.1,
     w: ArrayLike | None = None,
-    features: FeatureFunction | None = None,
+    features: FeatureFunction | PairFeatures | None = None,
     network: MLP | Linear = LINEAR,
     seed: Seed = 0,
 ) -> Training:
     """Watkins's Q(λ): the trace is cut before an action that is not maximal. Section 12.10."""
+    task, q = _setting(env, features, network, seed)
+    return _train(task, q, w, n_episodes, alpha, gamma, epsilon, "best", lam)
+
+
+def _setting(
+    env: Env, features: FeatureFunction | PairFeatures | None, network: MLP | Linear, seed: Seed
+) -> tuple[Interaction, ActionValues]:
     task = Interaction(env, features, seed)
-    return _train(task, network, w, n_episodes, alpha, gamma, epsilon, "best", lam)
+    if isinstance(features, PairFeatures) and isinstance(network, Linear):
+        return task, SharedQ(task)
+    return task, action_values(task, network)
 
 
 def _train(
     task: Interaction,
-    network: MLP | Linear,
+    q: ActionValues,
     w: ArrayLike | None,
     n_episodes: int,
     alpha: Schedule,
@@ -118,7 +127,6 @@ def _train(
     bootstrap: Literal["taken", "expected", "best"],
     lam: float | None = None,
 ) -> Training:
-    q = action_values(task, network)
     initial = q.initial_weights(w)
     rule = "td_lambda" if lam else "td0"
     learner = Learner(

@@ -117,16 +117,13 @@ def _chances(
     if not isinstance(space, Discrete):
         raise ValueError(f"{name} is an array, but observations are {space}. Pass a function.")
     table, first = numbers(name, policy), int(space.start)
-    table = table - task.first_action if table.ndim == 1 else table
+    table = table - task.actions[0] if table.ndim == 1 else table
     rows: list[list[float]] = as_policy(name, table, int(space.n), k).tolist()
     return lambda state: rows[state - first]
 
 
 def _checked(name: str, answer: ArrayLike, task: Interaction) -> list[float]:
-    given, actions = (
-        np.asarray(answer),
-        range(task.first_action, task.first_action + task.n_actions),
-    )
+    given, actions = np.asarray(answer), task.actions
     chances: list[float] = given.tolist() if given.ndim else [given.item() == a for a in actions]
     # The tolerance admits probabilities that were normalised in float32.
     if given.shape not in {(), (len(actions),)} or not (

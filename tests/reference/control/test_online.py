@@ -151,3 +151,13 @@ def test_bad_input_is_named(change, message):
 def test_gymnasium_loads_only_when_used():
     code = "import sys, tdref.control; sys.exit('gymnasium' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_pair_features_may_share_weights_between_actions(name):
+    """Rotating the block features mixes every action's weights, and changes no value."""
+    rotation, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(12, 12)))
+    mixed = control.PairFeatures(lambda x, action: rotation @ np.kron(np.eye(3)[action + 1], x))
+    train = partial(METHODS[name], Recording(), 10, **SETTINGS)
+    shared = train(w=rotation @ W.ravel(), features=mixed)
+    assert_allclose(shared, rotation @ train(w=W).weights.ravel(), atol=1e-12)
