@@ -65,7 +65,7 @@ class Solution:
     @property
     def mrp(self) -> MRP:
         """The process whose values are being learned."""
-        return self.process if isinstance(self.process, MRP) else self.process.mrp
+        return self.process.mrp
 
     @property
     def v_true(self) -> Vector:

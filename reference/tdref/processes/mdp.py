@@ -207,4 +207,4 @@ class OffPolicy:
 
 
 Process = MRP | OffPolicy
-"""What can be sampled: both have `outcomes`, `start`, `gamma`, `n_states` and `mu`."""
+"""What can be sampled: both have `outcomes`, `start`, `gamma`, `n_states`, `mu` and `mrp`."""

@@ -95,6 +95,11 @@ class MRP:
         return MRP.from_outcomes(self.outcomes, gamma, self.start, self.sparse)
 
     @property
+    def mrp(self) -> MRP:
+        """Itself, as `OffPolicy.mrp` is the process whose values are being learned."""
+        return self
+
+    @property
     def n_states(self) -> int:
         return len(self.start)
 
