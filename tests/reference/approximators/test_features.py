@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tdref import LINEAR, Aggregation, Fourier, OneHot, Polynomial, TileCoder
+from tdref.approximators.sparse import SparseTrace
 from tdref.approximators.tiles import active_tiles
 
 
@@ -75,3 +76,17 @@ def test_a_sparse_vector_has_the_value_of_its_dense_form():
 def test_misuse_is_named(use, message):
     with pytest.raises(ValueError, match=message):
         use()
+
+
+def test_a_sparse_trace_stores_only_what_was_used_since_it_was_cleared():
+    coder = TileCoder([0, 0], [1, 1])
+    trace, dense = SparseTrace(coder.size), np.zeros(coder.size)
+    for t, point in enumerate(np.random.default_rng(0).random((60, 2))):
+        if t % 20 == 19:
+            trace.clear()
+            dense[:] = 0
+        for z in trace, dense:
+            z *= 0.9
+            z[coder(point).indices] += 1
+        assert_array_equal(np.asarray(trace), dense)
+        assert len(trace.indices) == np.count_nonzero(dense)
