@@ -1,0 +1,84 @@
+"""Sampled runs, held to the exact mean and spread of the weights."""
+
+import math
+from bisect import bisect
+
+import numpy as np
+
+import tdref
+from tdcheck.laws.comparisons import EXACT
+from tdcheck.laws.dynamics import Steps
+from tdcheck.laws.law import Violation
+from tdcheck.laws.subject import Subject
+from tdref.arrays import Matrix
+from tdref.problems import Problem
+
+STEPS = 64
+RADIUS = 2
+RUNS = 20
+FALSE_ALARM = float(RADIUS) ** (-2 * RUNS)
+"""For each problem. By Chebyshev a right run ends beyond kσ with probability at most 1/k²."""
+
+
+def stays_near_its_mean(subject: Subject, problem: Problem, alpha: float, seed: int) -> None:
+    """Some run of RUNS ends within RADIUS·σ of the exact mean. Stops at the first that does."""
+    length, moments = _longest_run(subject, problem, alpha)
+    steps, rng = Steps.of(problem.solve()), np.random.default_rng(seed)
+    # σ² may be a difference of moments, whose rounding reaches σ through the square root.
+    size = np.linalg.norm(moments.mean) + np.linalg.norm(problem.w0) + moments.sigma
+    radius = RADIUS * (moments.sigma + math.sqrt(EXACT * length) * size)
+    for _ in range(RUNS):
+        taken, path = _sample(problem.process, length, rng), [problem.w0]
+        for i in taken:
+            path.append(steps.take(subject.update, i, path[-1], alpha))
+        with np.errstate(all="ignore"):
+            beyond = np.linalg.norm(path[-1] - moments.mean) - radius
+            if (
+                beyond <= 0
+                or beyond <= _rounding(subject, steps, taken, np.array(path), alpha) < np.inf
+            ):
+                return
+    raise Violation(
+        f"After {length} sampled steps of size {alpha:g}, each of {RUNS} runs ended more than "
+        f"{RADIUS}σ = {RADIUS * moments.sigma:.3g} from the exact mean {moments.mean.round(4)}; "
+        f"the last at {path[-1].round(4)}. Right code does so with probability under "
+        f"{FALSE_ALARM:.0e}."
+    )
+
+
+def _longest_run(subject: Subject, problem: Problem, alpha: float) -> tuple[int, tdref.Moments]:
+    """STEPS, or fewer if a built-in α is so large that right code would come near overflow."""
+    X, ratios = problem.features, problem.process.outcomes.ratio
+    growth = math.log(2 + 4 * alpha * ratios.max() * (X**2).sum(axis=1).max())
+    length = min(STEPS, max(1, int(math.log(1e34) / growth)))
+    return length, tdref.weight_moments(
+        subject.algorithm, problem.process, X, alpha=alpha, steps=length, w0=problem.w0
+    )
+
+
+def _sample(process: tdref.Process, length: int, rng: np.random.Generator) -> list[int]:
+    """The numbers of the outcomes along one run, which restarts after each termination."""
+    outcomes = process.outcomes
+    offsets, successors = outcomes.offsets.tolist(), outcomes.successor.tolist()
+    totals = outcomes.probability.cumsum().tolist()  # those of state s lie between s and s + 1
+    starts = rng.choice(process.n_states, length, p=process.start).tolist()
+    taken, state = [], tdref.END
+    for start, uniform in zip(starts, rng.random(length).tolist(), strict=True):
+        state = start if state == tdref.END else state
+        taken.append(bisect(totals, state + uniform, offsets[state], offsets[state + 1] - 1))
+        state = successors[taken[-1]]
+    return taken
+
+
+def _rounding(
+    subject: Subject, steps: Steps, taken: list[int], path: Matrix, alpha: float
+) -> float:
+    """Each step's rounding error, carried to the end through the linear steps that follow."""
+    errors = steps.rounding(path[:-1], alpha, subject.roundoff, taken)
+    difference = steps.x - steps.bootstrap
+    direction = alpha * steps.rho[:, None] * subject.direction(steps)
+    carry, total = np.eye(path.shape[1]), np.zeros(path.shape[1])
+    for i, error in zip(reversed(taken), errors[::-1], strict=True):
+        total += np.abs(carry) @ error
+        carry -= np.outer(carry @ direction[i], difference[i])
+    return float(np.linalg.norm(total))
