@@ -34,6 +34,9 @@ ALGORITHMS = {
     "gtd2": Algorithm(gradient_td.gtd2, ("h",)),
     "tdc": Algorithm(gradient_td.tdc, ("h",)),
     "lstd": Algorithm(least_squares.lstd, ("z", "A", "b"), least_squares="batch"),
+    "recursive_lstd": Algorithm(
+        least_squares.recursive_lstd, ("z", "h", "A", "b", "u"), least_squares="recursive"
+    ),
 }
 
 

@@ -1,24 +1,24 @@
 """Any algorithm, fed one transition at a time."""
 
-import math
 from collections import deque
 from collections.abc import Iterable
+from copy import copy
 from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tdref.algorithms.catalogue import find
-from tdref.algorithms.memory import Memory, Settings, restart
-from tdref.algorithms.steps import Step, Transition, discounted, join
-from tdref.approximators import LINEAR, Approximator, Linear
+from tdref.algorithms.memory import Settings, restart
+from tdref.algorithms.method import RIDGE, Method, finite
+from tdref.algorithms.steps import Step, Transition, join
+from tdref.approximators import LINEAR, Approximator, SparseVector
 from tdref.arrays import Vector
 
 
 class Learner:
     """A prediction algorithm that learns from one `Transition` at a time, on a copy of `w`.
 
-    Features are dense or `SparseVector`s. `beta` is `alpha` unless given.
+    Features are dense or `SparseVector`s. `beta` follows `alpha` unless it is given.
     """
 
     def __init__(
@@ -27,36 +27,42 @@ class Learner:
         w: ArrayLike,
         *,
         gamma: float,
-        alpha: float = math.nan,
+        alpha: float | None = None,
         lam: float = 0.0,
         beta: float | None = None,
         n: int = 1,
-        ridge: float = 1e-6,
+        ridge: float = RIDGE,
         approximator: Approximator = LINEAR,
     ) -> None:
-        self._algorithm = chosen = find(algorithm)
-        self._span = {"step": 1, "n": n, "episode": math.inf}[chosen.lookahead]
+        self._method = method = Method(algorithm, n, ridge, approximator)
+        weights = np.asarray(w, dtype=np.float64)
+        if weights.ndim != 1:
+            raise ValueError(f"w has shape {weights.shape}. Pass one flat vector of weights.")
+        self._memory = method.memory(weights)
         self._waiting: deque[Step] = deque()
-        self._ridge = ridge
-        v = None if isinstance(approximator, Linear) else approximator
-        self._settings = Settings(alpha, alpha if beta is None else beta, gamma, lam, v)
-        w = np.array(w, dtype=np.float64)
-        d = len(w)
-        shapes = {"z": d, "carry": 1, "h": d, "A": (d, d), "b": d}
-        self._memory = Memory(
-            w, *(np.zeros(shape if part in chosen.uses else 0) for part, shape in shapes.items())
-        )
+        self._beta = None if beta is None else finite("beta", beta)
+        gamma, lam = finite("gamma", gamma), finite("lam", lam)
+        self._settings = Settings(0.0, 0.0, gamma, lam, method.approximator)
+        self.alpha = method.required_alpha(alpha)
 
     @property
     def w(self) -> Vector:
         """The weights: the same array throughout, which updates change in place."""
-        m = self._memory
-        if self._algorithm.least_squares == "batch":
-            try:
-                m.w[:] = np.linalg.solve(m.A + self._ridge * np.eye(len(m.w)), m.b)
-            except np.linalg.LinAlgError:
-                m.w[:] = np.nan
-        return m.w
+        if self._method.algorithm.least_squares == "batch":
+            self._memory.w[:] = self._method.solution(self._memory.A.T, self._memory.b)
+        return self._memory.w
+
+    @property
+    def alpha(self) -> float:
+        """The step size, which may be changed between updates."""
+        return self._settings.alpha
+
+    @alpha.setter
+    def alpha(self, alpha: float) -> None:
+        alpha = finite("alpha", alpha)
+        self._settings = Settings(
+            alpha, alpha if self._beta is None else self._beta, *self._settings[2:]
+        )
 
     def update(self, step: Transition) -> None:
         """Learn from a transition, and end the episode if either of its flags is set."""
@@ -75,18 +81,35 @@ class Learner:
             last = self._waiting.pop()
             returns.append(join(last, returns[-1]) if returns else last)
         for step in reversed(returns):
-            self._algorithm.rule(self._memory, step, self._settings)
+            self._method.algorithm.rule(self._memory, step, self._settings)
         self.cut_trace()
 
-    def _learn(self, transition: Transition) -> None:
-        step = discounted(transition, self._settings.gamma)
-        if self._span > 1:
-            self._waiting.append(step)
-            if len(self._waiting) < self._span:
+    def _learn(self, t: Transition) -> None:
+        discount = 0.0 if t.terminated else self._settings.gamma
+        x, x_next = self._features("x", t.x), self._features("x_next", t.x_next)
+        step = Step(x, float(t.reward), discount, x_next, float(t.rho))
+        if self._method.span > 1:
+            self._waiting.append(step._replace(x=copy(x), x_next=copy(x_next)))
+            if len(self._waiting) < self._method.span:
                 return
             step = reduce(join, self._waiting)
             self._waiting.popleft()
-        self._algorithm.rule(self._memory, step, self._settings)
+        self._method.algorithm.rule(self._memory, step, self._settings)
+
+    def _features(self, name: str, x: Vector) -> Vector:
+        if self._method.approximator is not None:
+            return x
+        if isinstance(x, SparseVector):
+            shape = (x.size,)
+        else:
+            x = np.asarray(x, np.float64)
+            shape = x.shape
+        if shape != self._memory.w.shape:
+            raise ValueError(
+                f"{name} has shape {shape}, but w has shape {self._memory.w.shape}. "
+                "Pass one feature for each weight."
+            )
+        return x
 
 
 def replay(
@@ -95,11 +118,11 @@ def replay(
     w: ArrayLike,
     *,
     gamma: float,
-    alpha: float = math.nan,
+    alpha: float | None = None,
     lam: float = 0.0,
     beta: float | None = None,
     n: int = 1,
-    ridge: float = 1e-6,
+    ridge: float = RIDGE,
     approximator: Approximator = LINEAR,
 ) -> Vector:
     """The weights after learning from recorded episodes, starting from `w`.

@@ -14,8 +14,9 @@ class Memory(NamedTuple):
     z: Vector  # the trace, which lasts one episode
     carry: Vector  # one number handed from step to step, which lasts one episode
     h: Vector  # secondary weights
-    A: Matrix  # least squares: a matrix,
-    b: Vector  # and a vector
+    A: Matrix  # least squares: the matrix,
+    b: Vector  # and vectors of the same size
+    u: Vector
 
 
 class Settings(NamedTuple):

@@ -1,32 +1,53 @@
-"""The few vector operations that every rule is written in.
+"""The few operations that every rule is written in.
 
-A vector is (d,) with plain numbers for scalars, or (runs, d) with (runs, 1) columns for scalars.
-Features may be sparse. `tdref.simulation.compiled` gives each operation a Numba overload.
+They take one run, with vectors (d,) and plain numbers, or many at once, with vectors (runs, d) and
+numbers as (runs, 1) columns; the annotations describe one run. Features may be sparse.
+`tdref.simulation.compiled` gives each operation a Numba overload.
 """
+
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from tdref.approximators import Approximator
-from tdref.approximators.sparse import SparseVector
-from tdref.arrays import Matrix, Vector
+from tdref.approximators import Approximator, SparseVector
+from tdref.arrays import Indices, Matrix, Vector
+
+T = TypeVar("T")
 
 
-def dot(w: Vector, x: Vector | SparseVector) -> float:
+class SparseRows(NamedTuple):
+    """A sparse vector for each of many runs: x[runs, indices] = values."""
+
+    runs: Indices
+    indices: Indices
+    values: Vector
+
+
+Features = Vector | SparseVector | SparseRows
+
+
+def dot(w: Vector, x: Features) -> float:
     """w·x"""
-    if w.ndim == 1:
+    if isinstance(x, SparseRows):
+        sums = np.bincount(x.runs, w[x.runs, x.indices] * x.values, len(w))
+    elif w.ndim == 1:
         return float(x.dot(w))
-    return np.vecdot(w, x)[:, None]  # type: ignore[no-any-return]
+    else:
+        sums = np.vecdot(w, x)
+    return cast("float", sums[:, None])
 
 
-def add(w: Vector, a: float, x: Vector | SparseVector) -> None:
+def add(w: Vector, a: float, x: Features) -> None:
     """w ← w + a·x"""
-    if isinstance(x, SparseVector):
+    if isinstance(x, np.ndarray):
+        w += a * x
+    elif isinstance(x, SparseVector):
         w[x.indices] += a * x.values
     else:
-        w += a * x
+        w[x.runs, x.indices] += np.broadcast_to(a, (len(w), 1))[x.runs, 0] * x.values
 
 
-def scale_add(z: Vector, c: float, a: float, x: Vector) -> None:
+def scale_add(z: Vector, c: float, a: float, x: Features) -> None:
     """z ← c·z + a·x"""
     z *= c
     add(z, a, x)
@@ -34,12 +55,31 @@ def scale_add(z: Vector, c: float, a: float, x: Vector) -> None:
 
 def clear(z: Vector, where: bool) -> None:
     """z ← 0, in the runs where the flag is set"""
-    np.copyto(z, 0.0, where=where)
+    if z.size:
+        np.copyto(z, 0.0, where=where)
 
 
-def add_outer(A: Matrix, u: Vector, a: float, x: Vector) -> None:
-    """A ← A + u(a·x)ᵀ"""
-    A += u[..., :, None] * (a * np.asarray(x))[..., None, :]
+def add_outer(A: Matrix, a: float, x: Features, z: Vector) -> None:
+    """A ← A + a·x·zᵀ"""
+    if isinstance(x, SparseRows):
+        A[x.runs, x.indices] += x.values[:, None] * (a * z)[x.runs]
+    elif isinstance(x, SparseVector):
+        A[x.indices] += x.values[:, None] * (a * z)
+    else:
+        A += x[..., :, None] * (a * z)[..., None, :]
+
+
+def multiply_both_ways(A: Matrix, z: Vector, u: Vector, right: Vector, left: Vector) -> None:
+    """right ← Az and left ← Aᵀu"""
+    right[...] = (A @ z[..., :, None])[..., 0]
+    left[...] = (u[..., None, :] @ A)[..., 0, :]
+
+
+def choose(condition: bool, yes: T, no: T) -> T:
+    """`yes` where the condition holds, otherwise `no`"""
+    if isinstance(condition, np.ndarray):
+        return np.where(condition, yes, no)
+    return yes if condition else no
 
 
 def value(v: Approximator | None, w: Vector, x: Vector) -> float:
@@ -48,10 +88,5 @@ def value(v: Approximator | None, w: Vector, x: Vector) -> float:
 
 
 def gradient(v: Approximator | None, w: Vector, x: Vector) -> Vector:
-    """∇v̂(x; w)"""
-    return x if v is None else v.gradient(w, x)
-
-
-def times(A: Matrix, x: Vector) -> Vector:
-    """A·x"""
-    return np.vecdot(A, np.asarray(x)[..., None, :])  # type: ignore[no-any-return]
+    """∇v̂(x; w), as a copy: that of an approximator may share memory with w or with the last one"""
+    return x if v is None else np.array(v.gradient(w, x), np.float64)

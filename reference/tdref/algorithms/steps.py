@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tdref.algorithms.operations import choose
 from tdref.arrays import Vector
 
 
@@ -20,7 +21,10 @@ class Transition(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A transition, or several in a row, whose target is reward + discount·v̂(x_next)."""
+    """A transition, or several in a row, whose target is reward + discount·v̂(x_next).
+
+    One transition's discount is γ, or 0 on termination. Truncation does not change it.
+    """
 
     x: Vector
     reward: float
@@ -29,12 +33,8 @@ class Step(NamedTuple):
     rho: float
 
 
-def discounted(step: Transition, gamma: float) -> Step:
-    """The discount is γ, or 0 on termination. Truncation does not change it."""
-    return Step(step.x, step.reward, 0.0 if step.terminated else gamma, step.x_next, step.rho)
-
-
 def join(first: Step, rest: Step) -> Step:
-    """Consecutive steps as one: (R₁ + γ₁R₂) + γ₁γ₂·v̂(x″), with ratio ρ₁ρ₂."""
+    """Consecutive steps as one: (R₁ + γ₁R₂) + γ₁γ₂·v̂(x″), with ratio ρ₁ρ₂ unless γ₁ is 0."""
     reward = first.reward + first.discount * rest.reward
-    return Step(first.x, reward, first.discount * rest.discount, rest.x_next, first.rho * rest.rho)
+    rho = first.rho * choose(first.discount == 0, 1.0, rest.rho)
+    return Step(first.x, reward, first.discount * rest.discount, rest.x_next, rho)

@@ -1,7 +1,10 @@
-"""Rules that solve for the fixed point of the data seen so far."""
+"""Rules that solve for the fixed point of the data seen so far. They ignore the first weights."""
+
+import numpy as np
 
 from tdref.algorithms.memory import Memory, Settings
-from tdref.algorithms.operations import add, add_outer
+from tdref.algorithms.operations import add, add_outer, dot, multiply_both_ways, scale_add
+from tdref.algorithms.rules.one_step import td_error
 from tdref.algorithms.rules.traces import accumulate
 from tdref.algorithms.steps import Step
 
@@ -9,9 +12,26 @@ from tdref.algorithms.steps import Step
 def lstd(m: Memory, step: Step, p: Settings) -> None:
     """LSTD(λ): A += z(x − γ′x′)ᵀ; b += zR. The weights solve (ridge·I + A)w = b.
 
+    The memory holds Aᵀ, so that a sparse x touches few rows.
     Boyan (2002); Sutton & Barto (2018), section 9.8.
     """
     accumulate(m, step, p, 1.0)
-    add_outer(m.A, m.z, 1.0, step.x)
-    add_outer(m.A, m.z, -step.discount, step.x_next)
+    add_outer(m.A, 1.0, step.x, m.z)
+    add_outer(m.A, -step.discount, step.x_next, m.z)
     add(m.b, step.reward, m.z)
+
+
+def recursive_lstd(m: Memory, step: Step, p: Settings) -> None:
+    """LSTD(λ) step by step: u = x − γ′x′; k = Cz/(1 + u·Cz); w += δk; C −= k·uᵀC.
+
+    The memory holds C = (ridge·I + A)⁻¹, which the Sherman–Morrison formula keeps up to date.
+    Bradtke & Barto (1996); Sutton & Barto (2018), section 9.8.
+    """
+    C, Cz, uC = m.A, m.h, m.b
+    accumulate(m, step, p, 1.0)
+    scale_add(m.u, 0.0, 1.0, step.x)
+    add(m.u, -step.discount, step.x_next)
+    multiply_both_ways(C, m.z, m.u, Cz, uC)
+    gain = np.reciprocal(1 + dot(uC, m.z))
+    add(m.w, gain * td_error(m.w, step, p), Cz)
+    add_outer(C, -gain, Cz, uC)
