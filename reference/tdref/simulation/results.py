@@ -1,0 +1,63 @@
+"""What a simulation returns, and how it reports divergence."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdref.arrays import Array, Flags, Indices, Matrix
+from tdref.processes.matrices import DenseOrSparse, entries
+
+_GROWTH = 1e12
+
+
+class DivergenceWarning(RuntimeWarning):
+    """Some runs diverged. The result's `diverged` says which."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The result of `simulate`. Weights that overflowed are infinite, never NaN."""
+
+    weights: Matrix  # (runs, d), at the end
+    diverged: Flags  # (runs,)
+    steps: Indices  # (runs,), learned from
+    episodes: Indices  # (runs,), completed
+    history: Array | None  # (runs, len(times), d), if `every` was given
+    times: Indices | None  # 0, every, 2·every, ... and the budget, in its unit
+
+
+def report_divergence(
+    algorithm: str, records: Array, w0: Matrix, X: DenseOrSparse | None, reward: float
+) -> Flags:
+    """Flag the runs that diverged, warn of them, and turn their NaNs into infinities.
+
+    `records` is (runs, times, d). A run has diverged if its last weights are not finite or, with
+    linear features X, if one adds 10¹² times more to a value than any reward or first weight.
+    """
+    np.copyto(records, np.inf, where=np.isnan(records))
+    diverged: Flags = np.logical_or.reduce(np.isinf(records[:, -1]), axis=1)
+    if X is not None:
+        reach = _largest_in_each_column(X)
+        with np.errstate(all="ignore"):
+            first, last = (np.abs(w * reach).max(axis=1) for w in (w0, records[:, -1]))
+            diverged |= last > _GROWTH * np.maximum(first, reward)
+    if diverged.any():
+        warnings.warn(
+            f"{algorithm} diverged in {diverged.sum()} of {len(diverged)} runs; `diverged` on the "
+            "result says which. Use a smaller alpha; off-policy, see whether solve(...).stable.",
+            DivergenceWarning,
+            stacklevel=3,
+        )
+    return diverged
+
+
+def _largest_in_each_column(X: DenseOrSparse) -> Array:
+    if isinstance(X, np.ndarray):
+        return np.asarray(np.abs(X).max(axis=0))
+    _, columns, values = entries(X)
+    largest = np.zeros(X.shape[1])
+    np.maximum.at(largest, columns, np.abs(values))
+    return largest

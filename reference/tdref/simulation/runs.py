@@ -1,0 +1,133 @@
+"""`simulate`: sampled learning on a finite process, in independent runs."""
+
+import math
+from threading import Event
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tdref.algorithms.method import RIDGE, Method, finite
+from tdref.approximators import LINEAR, Approximator
+from tdref.arguments import count, numbers, unit_interval
+from tdref.arrays import Array, Indices, Matrix
+from tdref.exact import feature_matrix
+from tdref.processes import Process
+from tdref.processes.matrices import MatrixLike, require_memory
+from tdref.simulation.backend import use_numba
+from tdref.simulation.batches import in_batches
+from tdref.simulation.job import Job, WindowTooShortError
+from tdref.simulation.noise import counters
+from tdref.simulation.results import Run, report_divergence
+from tdref.simulation.schedules import StepSize
+from tdref.simulation.walk import budget, chain_of, require_episodes
+
+_FIRST_WINDOW = 256
+
+
+def simulate(
+    algorithm: str,
+    process: Process,
+    features: MatrixLike,
+    *,
+    steps: int | None = None,
+    episodes: int | None = None,
+    alpha: StepSize | None = None,
+    lam: float = 0.0,
+    beta: StepSize | None = None,
+    n: int = 1,
+    ridge: float = RIDGE,
+    approximator: Approximator = LINEAR,
+    w0: ArrayLike | None = None,
+    runs: int = 1,
+    seed: int = 0,
+    every: int | None = None,
+    threads: int = 1,
+    compiled: bool | None = None,
+) -> Run:
+    """Learn from sampled experience, in independent runs.
+
+    Args:
+        algorithm: an id in `ALGORITHMS`. Settings that it does not use are ignored.
+        process: an `MRP`, or `OffPolicy(mdp, behaviour, target)`.
+        features: (states, d), dense or SciPy sparse; for an approximator, its inputs.
+        steps, episodes: each run's budget. Give one of the two.
+        alpha, beta: a number, a `Decay`, or a function of the step's number, counted from 0.
+            `beta` follows `alpha` unless it is given.
+        w0: the first weights, (d,) or (runs, d). Default: zeros.
+        seed: run i's experience depends only on the process, the seed and i.
+        every: keep a history of the weights, every so many steps or episodes.
+        threads: for the compiled loop. The results do not depend on it.
+        compiled: whether to use Numba. Default: if it is installed and the values are linear.
+    """
+    method, chain = Method(algorithm, n, ridge, approximator), chain_of(process)
+    X, runs = feature_matrix(features, process.n_states), count("runs", runs)
+    total = budget(process, steps, episodes)
+    if method.span == math.inf:
+        require_episodes(process, algorithm)
+    linear = method.approximator is None
+    if compiled and not linear:
+        raise ValueError("compiled is True, but only linear values compile. Leave it out.")
+    first = _first_weights(w0, runs, X.shape[1] if linear else None)
+    job = Job(
+        method=method,
+        chain=chain,
+        X=X,
+        alpha=method.required_alpha(alpha),
+        beta=beta,
+        lam=unit_interval("lam", finite("lam", lam)),
+        marks=_marks(total, every, first.size),
+        in_episodes=episodes is not None,
+        compiled=linear and use_numba(compiled),
+    )
+    records, counts = _execute(job, counters(seed, runs), first, count("threads", threads))
+    scale = np.abs(process.outcomes.reward).max()
+    diverged = report_divergence(algorithm, records, first, X if linear else None, scale)
+    history, times = (None, None) if every is None else (records, job.marks)
+    return Run(records[:, -1].copy(), diverged, counts[0], counts[1], history, times)
+
+
+def _first_weights(w0: ArrayLike | None, runs: int, d: int | None) -> Matrix:
+    if w0 is None and d is None:
+        raise ValueError("w0 is missing. Pass the approximator's first weights.")
+    given = np.zeros(d or 0) if w0 is None else np.atleast_1d(numbers("w0", w0))
+    d = d or given.shape[-1]
+    if given.shape not in ((d,), (runs, d)):
+        raise ValueError(f"w0 has shape {given.shape}. Pass shape ({d},) or ({runs}, {d}).")
+    return np.broadcast_to(given, (runs, d))
+
+
+def _marks(total: int, every: int | None, size: int) -> Indices:
+    """The counts at which all the weights, so many numbers, are recorded."""
+    stride = None if every is None else count("every", every)
+    records = 1 if stride is None else total // stride + 2
+    require_memory(
+        2 * records * size, "keeping the weights", "Use fewer runs, or a larger value of every."
+    )
+    return np.array([total]) if stride is None else np.append(np.arange(0, total, stride), total)
+
+
+def _execute(
+    job: Job, starts: NDArray[np.uint64], w0: Matrix, threads: int
+) -> tuple[Array, Indices]:
+    """Every run's records, and its counts of steps and episodes.
+
+    A long lookahead starts with a short window. If an episode outlasts it, all the runs start
+    again with a longer one, and meet the same experience.
+    """
+    runs, d = w0.shape
+    records, counts = np.empty((runs, len(job.marks), d)), np.empty((2, runs), np.intp)
+    window = int(min(job.method.span, _FIRST_WINDOW))
+
+    def drive(batch: slice, stop: Event) -> None:
+        counts[:, batch] = job.drive(starts[batch], w0[batch], window, records[batch], stop)
+
+    while True:
+        size = job.numbers_per_run(d, window)
+        require_memory(size, f"one run of {job.method.name}", "Use td_lambda, or fewer features.")
+        try:
+            most = min(max(2**22 // size, 1), 64 if job.compiled else 1024)
+            in_batches(drive, runs, most, threads if job.compiled else 1)
+        except WindowTooShortError:
+            window = int(min(job.method.span, 8 * window))
+        else:
+            return records, counts
