@@ -9,7 +9,15 @@ import scipy
 
 from tdref.arrays import Array, Matrix, Vector
 from tdref.processes import validation
-from tdref.processes.matrices import DenseOrSparse, MatrixLike, dense, require_memory, scale_rows
+from tdref.processes.matrices import (
+    DenseOrSparse,
+    MatrixLike,
+    cross,
+    dense,
+    require_memory,
+    scale_rows,
+    times,
+)
 
 RANK_CUTOFF = 1e-12
 """Columns scaled to unit norm count as dependent below this relative singular value."""
@@ -25,7 +33,7 @@ def feature_matrix(features: MatrixLike, n_states: int) -> DenseOrSparse:
     if X.ndim != 2 or X.shape[0] != n_states or not X.shape[1]:
         raise ValueError(
             f"features has shape {X.shape}, but the process has {n_states} states. Pass an array "
-            f"of shape ({n_states}, d): a row for each non-terminal state, a column for each feature."
+            f"of shape ({n_states}, d): a row for each non-terminal state."
         )
     return X
 
@@ -50,7 +58,7 @@ class Basis:
 
     def inner(self, values: DenseOrSparse) -> Array:
         """ΦᵀD·values."""
-        return dense(self.weighted.T @ values)
+        return cross(self.weighted, values)
 
     def project(self, values: DenseOrSparse) -> Array:
         """The coordinates of Π·values."""
@@ -61,14 +69,14 @@ def basis_of(X: DenseOrSparse, mu: Vector) -> Basis:
     d = X.shape[1]
     require_memory(12 * d * d, f"solving for {d:,} features", "Use fewer features.")
     weighted = scale_rows(np.sqrt(mu), X)
-    size = _column_sizes(weighted)
+    size = column_sizes(weighted)
     used = size > 0
     size[~used] = 1
     weighted = _scale_columns(weighted, 1 / size)
-    gram = dense(weighted.T @ weighted)
+    gram = cross(weighted, weighted)
     norm = np.where(used, np.sqrt(gram.diagonal()), 1.0)
     gram, size = (gram / norm / norm[:, None])[used][:, used], size * norm
-    if np.linalg.eigvalsh(gram).min(initial=1.0) > _WELL_CONDITIONED:
+    if exceeds(gram, _WELL_CONDITIONED):
         axes, functions = np.diag(1 / size), _scale_columns(X, 1 / size)
         functions = functions if used.all() else functions[:, used]
         return Basis(functions, scale_rows(mu, functions), gram, axes[:, used], axes[:, ~used])
@@ -77,9 +85,9 @@ def basis_of(X: DenseOrSparse, mu: Vector) -> Basis:
     rank = int(np.count_nonzero(singular > RANK_CUTOFF * singular[0]))
     unseen = null_weights(directions[rank:].T, size, singular[0] / singular[rank - 1])
     to_weights = shortest(directions[:rank].T / singular[:rank] / size[:, None], unseen)
-    functions = X @ to_weights
+    functions = times(X, to_weights)
     weighted = scale_rows(mu, functions)
-    return Basis(functions, weighted, dense(weighted.T @ functions), to_weights, unseen)
+    return Basis(functions, weighted, cross(weighted, functions), to_weights, unseen)
 
 
 def null_weights(scaled: Matrix, size: Vector, condition: float) -> Matrix:
@@ -111,10 +119,22 @@ def shortest(w: Array, free: Matrix) -> Array:
     return w
 
 
-def _column_sizes(X: DenseOrSparse) -> Vector:
+def exceeds(symmetric: Matrix, least: float) -> bool:
+    """Whether every eigenvalue is above `least`."""
+    try:
+        np.linalg.cholesky(symmetric - least * np.eye(len(symmetric)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def column_sizes(X: DenseOrSparse) -> Vector:
     """The largest magnitude in each column: unlike the norm, it cannot overflow."""
-    largest = abs(X).max(axis=0)
-    return largest if isinstance(largest, np.ndarray) else largest.toarray().ravel()
+    largest = np.zeros(X.shape[1])
+    if isinstance(X, np.ndarray):
+        return np.abs(X).max(axis=0, out=largest)
+    np.maximum.at(largest, X.indices, np.abs(X.data))
+    return largest
 
 
 def _scale_columns(X: DenseOrSparse, factors: Vector) -> DenseOrSparse:

@@ -15,7 +15,7 @@ from tdref.arrays import Array, Indices, Matrix, Vector
 from tdref.exact.basis import feature_matrix
 from tdref.exact.limits import step_features
 from tdref.processes import Process, validation
-from tdref.processes.matrices import MatrixLike
+from tdref.processes.matrices import MatrixLike, totals
 
 MAX_WORK = 1e10
 """The most element-wise operations that `weight_moments` will undertake: a minute or two."""
@@ -118,7 +118,7 @@ class _Recursion:
         slots = ((self.target[:, None] % (n + 1)) * m * m + np.arange(m * m)).ravel()
         for _ in range(steps):
             moved = weighted @ S[self.source] @ transposed
-            S = self._restart(np.bincount(slots, moved.ravel(), S.size + m * m).reshape(-1, m, m))
+            S = self._restart(totals(slots, moved.ravel(), S.size + m * m).reshape(-1, m, m))
         return S
 
     def _by_squaring(self, G: Array, S: Array, steps: int) -> Array:

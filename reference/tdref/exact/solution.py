@@ -8,12 +8,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tdref.arguments import unit_interval
 from tdref.arrays import Array, Matrix, Vector
 from tdref.exact.basis import Basis, basis_of, feature_matrix
 from tdref.exact.system import System
 from tdref.processes import MRP, OffPolicy, Process, validation
 from tdref.processes.chains import Resolvent
-from tdref.processes.matrices import DenseOrSparse, MatrixLike, dense, scale_rows
+from tdref.processes.matrices import DenseOrSparse, MatrixLike, cross, dense, scale_rows, times
 from tdref.processes.validation import read_only
 
 _BALANCE = 1e-12  # relative slack in μᵀP ≤ μᵀ, for a weighting that was itself computed
@@ -35,14 +36,14 @@ def solve(
             f"mrp is a {type(mrp).__name__}. Pass an MRP, mdp.induced(policy) or an OffPolicy."
         )
     X = feature_matrix(features, mrp.n_states)
-    lam = validation.unit_interval("lam", lam)
+    lam = unit_interval("lam", lam)
     weighting = mrp.mu if mu is None else validation.distribution("mu", mu, mrp.n_states)
     return Solution(mrp, X, lam, weighting, imposed=mu is not None)
 
 
 def sharp_bound(gamma: float, lam: float = 0.0) -> float:
     """The least K with VE_TD ≤ K·VE_min on every on-policy problem: 1/(1 − γ²) at λ = 0."""
-    gamma, lam = validation.unit_interval("gamma", gamma), validation.unit_interval("lam", lam)
+    gamma, lam = unit_interval("gamma", gamma), unit_interval("lam", lam)
     if lam == 1 or gamma == 1:
         return 1.0 if lam == 1 else float("inf")
     a = (1 - gamma) + gamma * (1 - lam)  # 1 − γλ, without cancellation
@@ -76,12 +77,12 @@ class Solution:
     def A(self) -> Matrix:
         """XᵀDMX."""
         X = self.features
-        return read_only(dense(scale_rows(self.mu, X).T @ self.apply_m(X)))
+        return read_only(cross(scale_rows(self.mu, X), self.apply_m(X)))
 
     @cached_property
     def b(self) -> Vector:
         """XᵀD(I − γλP)⁻¹r."""
-        return read_only(self.features.T @ (self.mu * self._traced(self.mrp.r)))
+        return read_only(cross(self.features, self.mu * self._traced(self.mrp.r)))
 
     @cached_property
     def w_td(self) -> Vector:
@@ -93,7 +94,7 @@ class Solution:
 
     @cached_property
     def v_td(self) -> Vector:
-        return read_only(self.features @ self.w_td)
+        return read_only(times(self.features, self.w_td))
 
     @cached_property
     def ve_td(self) -> float:
@@ -106,7 +107,7 @@ class Solution:
 
     @cached_property
     def v_best(self) -> Vector:
-        return read_only(self.features @ self.w_best)
+        return read_only(times(self.features, self.w_best))
 
     @cached_property
     def ve_min(self) -> float:
@@ -127,11 +128,11 @@ class Solution:
         """Whether μᵀP ≤ μᵀ: the hypothesis of the bound, which the process's own μ meets."""
         if not self.imposed and self.process is self.mrp:
             return True
-        return bool((self.mrp.P.T @ self.mu <= self.mu * (1 + _BALANCE)).all())
+        return bool((cross(self.mrp.P, self.mu) <= self.mu * (1 + _BALANCE)).all())
 
     @property
     def bound(self) -> float | None:
-        """The sharp K in VE_TD ≤ K·VE_min; None off-policy and at γ = 1, where there is none."""
+        """The sharp K in VE_TD ≤ K·VE_min; None off-policy and at γ = 1, where it fails."""
         gamma = self.mrp.gamma
         return sharp_bound(gamma, self.lam) if gamma < 1 and self.on_policy else None
 
@@ -145,7 +146,9 @@ class Solution:
 
     def projected_bellman_error(self, w: ArrayLike) -> float:
         """PBE(w) = ‖Π(r + γPXw − Xw)‖², whatever `lam` is."""
-        return self.norm2(self.basis.functions @ self.basis.project(self._bellman_residual(w)))
+        return self.norm2(
+            times(self.basis.functions, self.basis.project(self._bellman_residual(w)))
+        )
 
     def td_error(self, w: ArrayLike) -> float:
         """TDE(w) = E[ρδ²], the mean squared TD error under the target policy."""
@@ -168,7 +171,7 @@ class Solution:
 
     def values(self, w: ArrayLike) -> Vector:
         """Xw."""
-        return self.features @ self._weights(w)
+        return times(self.features, self._weights(w))
 
     def norm2(self, values: Vector) -> float:
         """‖values‖², weighted by μ."""
@@ -181,11 +184,11 @@ class Solution:
     @cached_property
     def system(self) -> System:
         basis, weighted = self.basis, self.mu > 0
-        closed = self.on_policy or not (self.mrp.P.T @ weighted)[~weighted].any()
+        closed = self.on_policy or not cross(self.mrp.P, np.sign(self.mu))[~weighted].any()
         return System(
             self.features,
             basis,
-            apply=lambda Y: basis.inner(self.apply_m(Y)),
+            apply_m=self.apply_m,
             right=basis.inner(self._traced(self.mrp.r)),
             definite=self.on_policy,
             leaks=not closed,
@@ -202,10 +205,11 @@ class Solution:
         """(I − γP)Y."""
         P, gamma, ends = self.mrp.P, self.mrp.gamma, self.mrp.termination[:, None]
         if not isinstance(Y, np.ndarray):
-            return Y - gamma * (P @ Y)
+            return Y - gamma * (P @ Y) if not isinstance(P, np.ndarray) else self.one_step(dense(Y))
         level = Y[self.mu.argmax()]  # taken out first, a constant suffers no cancellation
-        Y = Y - level
-        return Y - gamma * (P @ Y) + ((1 - gamma) + gamma * ends) * level
+        rest = Y - level
+        change: Matrix = rest - gamma * times(P, rest) + ((1 - gamma) + gamma * ends) * level
+        return change
 
     @cached_property
     def _trace(self) -> Resolvent:

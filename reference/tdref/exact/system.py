@@ -1,18 +1,22 @@
-"""The linear system behind every fixed point: ΦᵀD(target − LXw) = 0, for some operator L."""
+"""The fixed-point equation Aw = b: its solutions, and whether they attract."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tdref.arrays import Matrix, Vector
-from tdref.exact.basis import RANK_CUTOFF, Basis, shortest
-from tdref.processes.matrices import DenseOrSparse
+from tdref.exact.basis import RANK_CUTOFF, Basis, column_sizes, exceeds, shortest
+from tdref.processes import UncertifiedError
+from tdref.processes.matrices import DenseOrSparse, times
 
 _ROUNDING = 64 * float(np.finfo(np.float64).eps)
+_LONG_HORIZON = 1e5
+_SETTLED = 1e-6  # a correction this small leaves an error far smaller still
 
 
 class NoFixedPointError(ValueError):
@@ -21,17 +25,18 @@ class NoFixedPointError(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """Aw = b, held in a well-conditioned basis.
-
-    `apply` takes value functions Y, as columns, to ΦᵀDMY; `right` is b in the same basis.
-    """
+    """Aw = b, held in a well-conditioned basis."""
 
     X: DenseOrSparse
     basis: Basis
-    apply: Callable[[DenseOrSparse], Matrix]
-    right: Vector
+    apply_m: Callable[[DenseOrSparse], DenseOrSparse]
+    right: Vector  # Tᵀb
     definite: bool  # whether a theorem says that A is positive definite
     leaks: bool  # whether values at states with μ = 0 enter the equations
+
+    def apply(self, values: DenseOrSparse) -> Matrix:
+        """ΦᵀDM·values."""
+        return self.basis.inner(self.apply_m(values))
 
     @cached_property
     def matrix(self) -> Matrix:
@@ -44,7 +49,7 @@ class System:
         unseen = self.basis.unseen
         if not self.leaks or not unseen.size:
             return np.zeros((self.basis.rank, unseen.shape[1]))
-        values = self.X @ unseen
+        values = times(self.X, unseen)
         values[np.abs(values) <= RANK_CUTOFF * (abs(self.X) @ np.abs(unseen))] = 0
         return self.apply(values)
 
@@ -53,14 +58,15 @@ class System:
         """Whether A is singular, to rounding, on the span of the weighted states' features."""
         if self.definite or not self.basis.rank:
             return False
-        values = np.linalg.svd(self.matrix, compute_uv=False)
+        size = column_sizes(self.basis.functions)  # large for a function of the rare states
+        values = np.linalg.svd(size[:, None] * self.matrix / size, compute_uv=False)
         return bool(values[-1] <= _ROUNDING * max(1.0, values[0]))
 
     def least_norm(self) -> Vector:
         """The shortest w with Aw = b."""
         T, N = self.basis.to_weights, self.basis.unseen
         if not self.coupling.any() and not self.singular:
-            return T @ np.linalg.solve(self.matrix, self.right)
+            return T @ self._solve(self.right)
         size = np.abs(self.coupling).max(axis=0, initial=0.0)
         size[size == 0] = 1
         axes = np.hstack([T, N / size])
@@ -79,7 +85,25 @@ class System:
         T, N = self.basis.to_weights, self.basis.unseen
         size = np.abs(N).max(axis=0, initial=0.0)
         z = np.linalg.lstsq(N / size, w0, rcond=1e-300)[0] / size
-        return T @ np.linalg.solve(self.matrix, self.right - self.coupling @ z) + N @ z
+        return times(T, self._solve(self.right - self.coupling @ z)) + times(N, z)
+
+    def _solve(self, right: Vector) -> Vector:
+        """(TᵀAT)⁻¹·right. A long horizon cancels digits in that matrix, which refining restores."""
+        with suppress(np.linalg.LinAlgError):
+            inverse = np.linalg.inv(self.matrix).astype(np.float64, copy=False)
+            c = times(inverse, right)
+            if not self.definite or np.abs(inverse).max(initial=0.0) < _LONG_HORIZON:
+                return c
+            for _ in range(50):
+                values = times(self.basis.functions, c)[:, None]
+                step = times(inverse, right - self.apply(values)[:, 0])
+                c = c + step
+                if np.abs(step).max() <= _SETTLED * max(np.abs(c).max(), np.abs(right).max()):
+                    return c
+        raise UncertifiedError(
+            "the horizon is so long that A is singular in float64, and the fixed point cannot be "
+            "computed. Use a smaller gamma, or shorter episodes."
+        )
 
     @cached_property
     def loadings(self) -> Matrix:
@@ -101,6 +125,6 @@ class System:
     def stable(self) -> bool:
         if self.definite or self.singular:
             return self.definite
-        if np.linalg.eigvalsh(self.matrix + self.matrix.T).min(initial=1.0) > RANK_CUTOFF:
+        if exceeds(self.matrix + self.matrix.T, RANK_CUTOFF):
             return True
         return bool((self.eigenvalues.real > RANK_CUTOFF * np.abs(self.eigenvalues)).all())

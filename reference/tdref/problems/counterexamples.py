@@ -29,7 +29,7 @@ def baird(gamma: float = 0.99) -> Problem:
 
     Action 0 (dashed) moves to one of the first six states, and action 1 (solid) to the seventh.
     """
-    moves = [[1 / 6] * 6 + [0], [0] * 6 + [1]]
+    moves = [[1 / 6] * 6 + [0.0], [0.0] * 6 + [1.0]]
     mdp = MDP([moves] * 7, np.zeros((7, 2)), gamma)
     process = OffPolicy(mdp, behaviour=[[6 / 7, 1 / 7]] * 7, target=[1] * 7)
     features = np.column_stack([np.diag([2] * 6 + [1]), [1] * 6 + [2]])

@@ -43,7 +43,7 @@ def a_split() -> Problem:
 
     Sutton & Barto (2018), example 11.2.
     """
-    P = [[0, 0.5, 0.5], [0, 0, 0], [0, 0, 0]]
+    P = np.array([[0, 1, 1], [0, 0, 0], [0, 0, 0]]) / 2
     return Problem(MRP(P, [0, 1, 0], 1.0, termination=[0, 1, 1], start=[1, 0, 0]), np.eye(3))
 
 

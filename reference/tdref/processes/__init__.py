@@ -1,5 +1,6 @@
 """Finite reward and decision processes: frozen, and validated when built."""
 
+from tdref.processes.chains import UncertifiedError
 from tdref.processes.matrices import TooLargeError, dense
 from tdref.processes.mdp import MDP, OffPolicy, Process
 from tdref.processes.mrp import MRP
@@ -14,6 +15,7 @@ __all__ = [
     "Outcomes",
     "Process",
     "TooLargeError",
+    "UncertifiedError",
     "dense",
     "greedy_policy",
     "uniform_policy",

@@ -47,6 +47,18 @@ def entries(matrix: DenseOrSparse) -> tuple[Indices, Indices, Vector]:
     return rows, matrix.indices.astype(np.intp), matrix.data
 
 
+def times(left: DenseOrSparse, right: Array) -> Array:
+    """left · right."""
+    return np.asarray(left @ right)
+
+
+def cross(left: DenseOrSparse, right: DenseOrSparse) -> Array:
+    """leftᵀ · right, as a NumPy array."""
+    if isinstance(left, np.ndarray) or isinstance(right, np.ndarray):
+        return np.asarray(left.T @ right)
+    return dense((left.T @ right).tocsr())
+
+
 def scale_rows(factors: Vector, matrix: DenseOrSparse) -> DenseOrSparse:
     """diag(factors) · matrix."""
     if isinstance(matrix, np.ndarray):

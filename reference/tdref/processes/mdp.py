@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tdref.arguments import unit_interval
 from tdref.arrays import Array, Matrix, Vector
 from tdref.processes import validation
 from tdref.processes.matrices import require_memory
@@ -71,7 +72,7 @@ class MDP:
         vars(self).update(
             P=moves,
             r=validation.read_only(outcomes.mean(outcomes.reward).reshape(n, k)),
-            gamma=validation.unit_interval("gamma", gamma),
+            gamma=unit_interval("gamma", gamma),
             termination=ends,
             start=validation.start_distribution(start, n),
             outcomes=outcomes,

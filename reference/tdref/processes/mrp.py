@@ -8,9 +8,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tdref.arguments import unit_interval
 from tdref.arrays import Vector
 from tdref.processes import validation
-from tdref.processes.chains import Resolvent, reachable, resolvent, visit_distribution
+from tdref.processes.chains import (
+    Resolvent,
+    reachable,
+    require_finite,
+    resolvent,
+    visit_distribution,
+)
 from tdref.processes.matrices import DenseOrSparse, MatrixLike, assemble
 from tdref.processes.outcomes import Outcomes, list_outcomes
 
@@ -59,7 +66,7 @@ class MRP:
         vars(self).update(
             P=matrix,
             r=reward,
-            gamma=validation.unit_interval("gamma", gamma),
+            gamma=unit_interval("gamma", gamma),
             termination=ends,
             start=validation.start_distribution(start, n),
         )
@@ -124,7 +131,10 @@ class MRP:
     @cached_property
     def values(self) -> Vector:
         """The true values, v = (I − γP)⁻¹r."""
-        return validation.read_only(self.resolvent(self.gamma).solve(self.r))
+        with np.errstate(all="ignore"):
+            values = self.resolvent(self.gamma).solve(self.r)
+        require_finite("the values", values)
+        return validation.read_only(values)
 
     def resolvent(self, discount: float) -> Resolvent:
         """(I − discount·P)⁻¹, as something to solve with."""

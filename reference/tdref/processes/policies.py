@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tdref.arguments import unit_interval
 from tdref.arrays import Matrix
 from tdref.processes import validation
 
@@ -30,7 +31,7 @@ def greedy_policy(q: ArrayLike, epsilon: float = 0.0) -> Matrix:
     values = validation.real_array("q", q)
     if values.ndim != 2 or not values.size:
         raise ValueError(f"q has shape {values.shape}. Pass an array of shape (states, actions).")
-    epsilon = validation.unit_interval("epsilon", epsilon)
+    epsilon = unit_interval("epsilon", epsilon)
     best = values == values.max(axis=1, keepdims=True)
     share: Matrix = best / best.sum(axis=1, keepdims=True)
     return epsilon * uniform_policy(*values.shape) + (1 - epsilon) * share

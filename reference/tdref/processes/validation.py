@@ -27,14 +27,6 @@ def read_only(array: Array) -> Array:
     return array
 
 
-def unit_interval(name: str, value: float) -> float:
-    """A discount or a trace decay."""
-    number = np.asarray(value)
-    if number.ndim or number.dtype.kind in "USc" or value is None or not 0 <= value <= 1:
-        raise ValueError(f"{name} is {value!r}. Pass one number from 0 to 1.")
-    return float(value)
-
-
 def real_array(name: str, value: MatrixLike, *shapes: tuple[int, ...]) -> Array:
     """A finite array with one of the shapes, if any are given."""
     try:

@@ -1,6 +1,14 @@
 """The numerics of Markov chains: who reaches whom, (I − γP)⁻¹, and long-run visits."""
 
+from tdref.processes.chains.certified import UncertifiedError
 from tdref.processes.chains.graph import reachable
-from tdref.processes.chains.visits import Resolvent, resolvent, visit_distribution
+from tdref.processes.chains.visits import Resolvent, require_finite, resolvent, visit_distribution
 
-__all__ = ["Resolvent", "reachable", "resolvent", "visit_distribution"]
+__all__ = [
+    "Resolvent",
+    "UncertifiedError",
+    "reachable",
+    "require_finite",
+    "resolvent",
+    "visit_distribution",
+]

@@ -11,16 +11,16 @@ import numpy as np
 
 from tdref.arrays import Array, Matrix, Vector
 
-_BLOCK = 64
+_BLOCK = 34  # the most states given to LAPACK at once
 _SHORT_STAY = 128  # LAPACK's subtractions cost a factor of the expected moves within a block
 
 
 class Elimination:
-    """The block LU factors of I − discount·P, whose rows sum to `leaving`."""
+    """The block LU factors of I − discount·P, whose rows sum to `leaving`, in blocks of `size`."""
 
-    def __init__(self, P: Matrix, leaving: Vector, discount: float = 1.0) -> None:
+    def __init__(self, P: Matrix, leaving: Vector, discount: float = 1.0, size: int = 0) -> None:
         n = len(leaving)
-        size = _BLOCK * max(1, min(n // 500, 4)) if n > _BLOCK else (n + 1) // 2
+        size = size or _BLOCK * min(1 + n // 250, 8)
         self._blocks = [(a, min(a + size, n)) for a in range(0, n, size)]
         work = np.empty((n, n + 1))
         np.multiply(P, discount, out=work[:, :n])
@@ -65,5 +65,5 @@ def _visits(P: Matrix, leaving: Vector) -> Matrix:
             # The transpose is dominant by columns, so no rows are exchanged and signs are kept.
             visits: Matrix = np.linalg.inv(system.T).T.astype(np.float64, copy=False)
             if visits.min() >= 0 and (visits @ moving).max() <= _SHORT_STAY:
-                return visits
-    return Elimination(P, leaving).solve(np.eye(n))
+                return visits / (visits @ leaving)[:, None]  # every path leaves exactly once
+    return Elimination(P, leaving, size=_BLOCK if n > _BLOCK else (n + 1) // 2).solve(np.eye(n))

@@ -52,10 +52,19 @@ def reachable(P: Graph, sources: Flags) -> Flags:
 
 def recurrent_class(P: DenseOrSparse, state: int) -> tuple[Indices, Flags]:
     """A recurrent class that the state leads to, and whether each state leads to that class."""
+    n = P.shape[0]
+    if isinstance(P, np.ndarray) and _linked_to_first(P > 0):
+        return np.arange(n), np.ones(n, dtype=np.bool_)
     while True:
-        source = np.arange(P.shape[0]) == state
+        source = np.arange(n) == state
         ahead, behind = search(P, source), reachable(P.T, source)
         no_return = ahead[~behind[ahead]]
         if not len(no_return):
             return np.sort(ahead), behind
         state = no_return[-1]
+
+
+def _linked_to_first(edges: Flags) -> bool:
+    """A quick sufficient test: each later state has an edge to an earlier one, and one from one."""
+    earlier = np.tri(len(edges), k=-1, dtype=np.bool_)
+    return all((links & earlier)[1:].any(axis=1).all() for links in (edges, edges.T))
