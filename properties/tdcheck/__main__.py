@@ -1,0 +1,3 @@
+from tdcheck.cli import main
+
+raise SystemExit(main())

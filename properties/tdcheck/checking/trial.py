@@ -1,0 +1,179 @@
+"""Putting a candidate through every property, and recording what breaks."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+
+import tdref
+from tdcheck.cases.case import Case
+from tdcheck.cases.draw import SHORT, Dealer
+from tdcheck.cases.suites import ROUNDS, suites
+from tdcheck.checking import exploration, precision
+from tdcheck.checking.candidate import Candidate
+from tdcheck.checking.central import central_laws, hold_to_law
+from tdcheck.checking.judge import Fit, Judge
+from tdcheck.checking.observer import Halted, Observation, Observer
+from tdcheck.models import variants
+from tdcheck.models.account import Account
+from tdcheck.models.numeric import NumericValue
+from tdcheck.options import Settings
+from tdcheck.readings import FLOAT32, FLOAT64
+
+RUNS, DETERMINISTIC, EXPLORES = "runs", "deterministic", "explores"
+EXPECTATIONS = "expected-failures"
+PROPERTIES = {
+    RUNS: "returns finite numbers on every valid input, and keeps its shape's rules",
+    DETERMINISTIC: "gives one answer to one input",
+    "matches-reference": "equals the reference on generic inputs",
+    "edge-cases": "also with γ or λ at 0 or 1, zeros, ties, self-loops and one-step episodes",
+    "extreme-values": "also with very large and very small numbers",
+    "many-features": "also with thousands of features",
+    "long-run": "also over thousands of steps",
+    EXPLORES: "a control loop acts ε-greedily on its current weights",
+    EXPECTATIONS: "every entry of expected_failures is known, and still fails",
+}
+
+
+def property_ids(candidate: Candidate) -> list[str]:
+    domain = candidate.domain
+    return [
+        RUNS,
+        *[DETERMINISTIC] * domain.has("-loop"),
+        *suites(domain),
+        *[EXPLORES] * domain.has("loop actions explores"),
+        *central_laws(candidate),
+    ]
+
+
+@dataclass
+class Trial:
+    """The evidence about one candidate, and the right account that fits it best."""
+
+    candidate: Candidate
+    settings: Settings
+    observe: Observer
+    evidence: dict[str, list[Observation]] = field(default_factory=dict)  # by property
+    exploring: list[Observation] = field(default_factory=list)
+    laws: dict[str, str] = field(default_factory=dict)  # each one's complaint, or ""
+    two_answers: tuple[Observation, Observation] | None = None
+    repeated: bool = False
+    judge: Judge = field(init=False)
+    account: Account = field(init=False)
+
+    def __post_init__(self) -> None:
+        options = self.candidate.options
+        roundoff = FLOAT32 if options.precision == "float32" else FLOAT64
+        approximator: tdref.Approximator = tdref.LINEAR
+        if options.value and options.n_weights and options.n_inputs:
+            approximator = NumericValue.of(options.value, options.n_weights, options.n_inputs)
+            roundoff = max(roundoff, approximator.roundoff)
+        self.judge = Judge(self.candidate, approximator, roundoff)
+        self.account = Account(self.candidate.algorithm)
+
+    @property
+    def observations(self) -> list[Observation]:
+        return [each for group in self.evidence.values() for each in group]
+
+    def mismatches(self) -> list[Observation]:
+        return [each for each in self.observations if self.judge.refutes(self.account, each)]
+
+    def dealer(self, purpose: str) -> Dealer:
+        """Each purpose has its own stream of the seed, so none depends on another's draws."""
+        rng = np.random.default_rng([self.settings.seed, *purpose.encode()])
+        return Dealer(self.candidate.domain, rng)
+
+    def run(self) -> None:
+        rounds = ROUNDS[self.settings.effort]
+        with suppress(Halted):
+            for name, suite in suites(self.candidate.domain).items():
+                self._record(self.evidence.setdefault(name, []), suite(self.dealer(name), rounds))
+            if self.candidate.domain.has("loop actions explores"):
+                self._record(
+                    self.exploring, exploration.exploring_runs(self.dealer(EXPLORES), rounds)
+                )
+        self._weigh()
+        if not self.two_answers:
+            with suppress(Halted):
+                self._hold_to_laws()
+
+    def run_case(self, case: Case) -> None:
+        """Try one case alone. A loop explores at random, so it gets many goes."""
+        domain = self.candidate.domain
+        with suppress(Halted):
+            self._record(
+                self.evidence.setdefault("matches-reference", []),
+                [case] * (1 + 29 * (domain.has("loop actions") and len(case) <= SHORT)),
+            )
+            if domain.has("loop actions explores") and len(case) > SHORT:
+                self.exploring += self.observations
+        self._weigh()
+
+    def _record(self, into: list[Observation], cases: Iterable[Case]) -> None:
+        for case in cases:
+            into.append(self.observe(case))
+
+    def _weigh(self) -> None:
+        answers = [each.answer for each in self.observations if each.answer]
+        if not self.candidate.options.precision and any(a.roundoff == FLOAT32 for a in answers):
+            self.judge = replace(self.judge, roundoff=FLOAT32)
+        self.account = self._best_account(self.judge)
+        with suppress(Halted):
+            if not self.candidate.domain.has("loop"):
+                self._repeat()
+            if not self.two_answers and not self.candidate.options.precision:
+                self._allow_for_float32_inside()
+
+    def _best_account(self, judge: Judge) -> Account:
+        """The one with the fewest variants that nothing refutes or, failing that, the least."""
+        algorithm, observations = self.candidate.algorithm, self.observations
+        accounts = [
+            Account(algorithm, each) for each in variants.combinations(self.candidate.domain)
+        ]
+        accounts[0] = self.account if not self.account.variants else accounts[0]
+        for account in accounts:
+            if not any(judge.refutes(account, each) for each in observations):
+                return account
+        short = [each for each in observations if len(each.case) <= SHORT]
+        return min(
+            accounts, key=lambda account: sum(judge.refutes(account, each) for each in short)
+        )
+
+    def _repeat(self) -> None:
+        """Ask again: cases from the start, which hidden state would change, and wrong ones."""
+        short = [each for each in self.observations if len(each.case) <= SHORT]
+        wrong = (each for each in self.observations if self.judge.refutes(self.account, each))
+        again = [*short[:4], *short[-2:], *islice(wrong, 3)]
+        self.two_answers = precision.second_answer(again, self.judge, self.observe)
+        self.repeated = True
+
+    def _allow_for_float32_inside(self) -> None:
+        if self.judge.roundoff == FLOAT32 or not any(
+            self.judge.refutes(self.account, each) for each in self.observations
+        ):
+            return
+        coarse = replace(self.judge, roundoff=FLOAT32)
+        account = self._best_account(coarse)
+        tiny = (
+            each
+            for each in self.observations
+            if self.judge.refutes(account, each) and coarse(account, each).fit is Fit.MATCHES
+        )
+        noisy = [
+            precision.is_rounding_noise(account, each, self.judge, self.observe)
+            for each in islice(tiny, 7)
+        ]
+        if 2 * sum(noisy) > len(noisy):
+            self.judge, self.account = coarse, account
+
+    def _hold_to_laws(self) -> None:
+        for law in central_laws(self.candidate):
+            result, seen = hold_to_law(
+                law, self.candidate, self.observe, self.judge.roundoff, self.settings
+            )
+            if result and result.examples:
+                self.laws[law] = "" if result.passed else result.message
+            if not result or (not result.passed and not self.mismatches()):
+                self.evidence[law] = seen

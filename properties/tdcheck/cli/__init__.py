@@ -1,0 +1,5 @@
+"""The `tdcheck` command."""
+
+from tdcheck.cli.arguments import main
+
+__all__ = ["main"]

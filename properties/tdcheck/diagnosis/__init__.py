@@ -1,0 +1,1 @@
+"""What wrong code computes instead: the fault's name, the formula, and what it costs."""

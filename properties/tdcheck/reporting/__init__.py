@@ -1,0 +1,1 @@
+"""What a check says: as values, as text, and as files."""

@@ -1,0 +1,120 @@
+"""A failing case in three forms: in words, as code to paste, and as data to run again."""
+
+from typing import Any
+
+import numpy as np
+
+from tdcheck.cases.case import HYPERPARAMETERS, Case
+from tdcheck.checking.candidate import Candidate
+from tdcheck.checking.observer import Observation
+from tdcheck.readings import plain
+from tdcheck.reporting.files import FORMAT
+from tdref.arrays import Array
+
+MOST_SHOWN, MOST_PASTED = 8, 300  # steps listed; numbers written out as code
+
+
+def counterexample(
+    candidate: Candidate, name: str, seen: Observation, expected: Array | None, allowance: float
+) -> dict[str, Any]:
+    got = seen.answer.result if seen.answer else None
+    return {
+        "format": FORMAT,
+        "name": name,
+        "algorithm": candidate.algorithm.id,
+        "shape": candidate.shape.name,
+        "case": seen.case.to_json(),
+        "expected": _finite(expected),
+        "got": _finite(got),
+        "summary": "\n".join([*_inputs(candidate, seen), *_outcome(got, expected)]),
+        "code": _code(candidate, name if name.isidentifier() else "f", seen, expected, allowance),
+    }
+
+
+def _finite(array: Array | None) -> Any:
+    """JSON has no NaN or infinity: they are stored as null."""
+    return None if array is None else np.where(np.isfinite(array), array, None).tolist()  # type: ignore[call-overload]
+
+
+def _arguments(candidate: Candidate, case: Case) -> dict[str, Any]:
+    """By the function's own names. Step-shaped code is shown its first call."""
+    arguments = candidate.shape.arguments(case)
+    return {p.name: arguments[n] for n, p in candidate.asked.items() if n in arguments}
+
+
+def _inputs(candidate: Candidate, seen: Observation) -> list[str]:
+    domain, case = candidate.domain, seen.answer.case if seen.answer else seen.case
+    listed = domain.has("replay|loop") or (domain.has("step") and len(case) > 1)
+    hidden = {p.name for n, p in candidate.asked.items() if n not in ("w", *HYPERPARAMETERS)}
+    arguments = _arguments(candidate, case)
+    shown = [f"{n}={plain(v)}" for n, v in arguments.items() if not (listed and n in hidden)]
+    lines = [f"Smallest case: {', '.join(shown)}"]
+    for t in range(len(case)) if listed else ():
+        if MOST_SHOWN // 2 <= t < len(case) - MOST_SHOWN // 2:
+            lines += [f"  … {len(case) - MOST_SHOWN} more steps"] * (t == MOST_SHOWN // 2)
+            continue
+        x, x_next = (_state(row[t], domain.has("loop one-hot")) for row in (case.x, case.x_next))
+        facts = [f"x={x}", f"reward={plain(case.reward[t])}", f"x_next={x_next}"]
+        facts[1:1] = [f"action={case.action[t]}"] * (domain.has("actions") and bool(seen.answer))
+        facts += [f"rho={plain(case.rho[t])}"] * domain.has("ratio")
+        facts += [flag for flag in ("terminated", "truncated") if getattr(case, flag)[t]]
+        lines.append(f"  step {t}: {', '.join(facts)}")
+    return lines
+
+
+def _state(x: Array, numbered: bool) -> str:
+    return str(x.argmax()) if numbered else plain(x)
+
+
+def _outcome(got: Array | None, expected: Array | None) -> list[str]:
+    if got is None or expected is None:
+        return [] if got is None else [f"got {plain(got)}"]
+    where = ""
+    if max(got.shape) > MOST_SHOWN:
+        worst = np.unravel_index(abs(got - expected).argmax(), got.shape)
+        got, expected, where = got[worst], expected[worst], f"at {plain(worst)}: "
+    digits = 6 if plain(got) != plain(expected) else 16
+    return [f"{where}expected {plain(expected, digits)}, got {plain(got, digits)}"]
+
+
+def _code(
+    candidate: Candidate, name: str, seen: Observation, expected: Array | None, allowance: float
+) -> str:
+    domain, case = candidate.domain, seen.case
+    if case.size > MOST_PASTED:
+        return f'import tdcheck\n# Too long to print: save it with --save DIR, then\ntdcheck.replay("DIR/{name}.json", {name}).raise_for_failures()'
+    if (
+        domain.has("loop")
+        or (domain.has("step") and len(case) > 1)
+        or domain.has("replay nonlinear")
+    ):
+        stored = {"format": FORMAT, "case": case.to_json()}
+        return f"import tdcheck\ntdcheck.replay({stored}, {name}).raise_for_failures()"
+
+    lines = ["import numpy as np", *["from tdref import Transition"] * domain.has("replay")]
+    arguments = {n: _literal(v) for n, v in _arguments(candidate, case).items()}
+    weights = candidate.asked["w"].name if "w" in candidate.asked else None
+    if weights:
+        lines.append(f"w = {arguments[weights]}")
+        arguments[weights] = "w"
+    positional = {parameter.name for parameter in candidate.positional.values()}
+    call = ", ".join(text if n in positional else f"{n}={text}" for n, text in arguments.items())
+    lines.append(f"got = {name}({call})")
+    if seen.answer and seen.answer.reading:
+        lines.append(f"got = {seen.answer.reading}")
+    if expected is not None:
+        tolerance = f"rtol=0, atol={allowance:.0e}"
+        lines.append(f"np.testing.assert_allclose(got, {expected.tolist()}, {tolerance})")
+    elif seen.answer:
+        lines.append("assert np.isfinite(got).all()")
+    return "\n".join(lines)
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"np.array({value.tolist()})"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, tuple):
+        return f"Transition({', '.join(map(_literal, value))})"
+    return repr(value)

@@ -1,0 +1,143 @@
+"""One check, from a function to its report."""
+
+import inspect
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from tdcheck.cases.case import Case
+from tdcheck.checking.candidate import Candidate
+from tdcheck.checking.guard import contained
+from tdcheck.checking.observer import Observer, Supervision
+from tdcheck.checking.trial import EXPECTATIONS, Trial, property_ids
+from tdcheck.diagnosis.findings import Diagnosis, Finding, diagnose
+from tdcheck.errors import UsageError, unknown
+from tdcheck.options import Settings, options_of
+from tdcheck.readings import FLOAT32
+from tdcheck.reporting.report import Property, Report, Verdict
+
+
+def run(
+    function: Callable[..., Any],
+    name: str,
+    settings: Settings,
+    origin: Mapping[str, Any],
+    supervision: Supervision | None = None,
+    stored: Mapping[str, Any] | None = None,
+) -> Report:
+    """Check a candidate in this process: on generated cases, or on one `stored` counterexample.
+
+    `origin` says where the code is, for a counterexample to carry.
+    """
+    began, options = time.perf_counter(), options_of(function)
+    report = Report(name, options.algorithm if options else "", "error", seed=int(settings.seed))
+    try:
+        candidate = Candidate.of(function)
+        report = replace(report, shape=candidate.shape.name)
+        with contained(report.seed, getattr(inspect.unwrap(function), "__globals__", {})):
+            observer = Observer(candidate, settings.timeout, supervision or Supervision())
+            trial = Trial(candidate, settings, observer)
+            if stored is None:
+                trial.run()
+            else:
+                trial.run_case(_stored_case(stored, candidate))
+            report = _conclude(report, trial, whole=stored is None)
+    except UsageError as error:
+        report = replace(report, error=str(error))
+    if report.counterexample:
+        report.counterexample.update(origin)
+    return replace(report, seconds=round(time.perf_counter() - began, 3))
+
+
+def properties_of(candidate: Candidate) -> list[str]:
+    return [*property_ids(candidate), *[EXPECTATIONS] * bool(candidate.options.expected_failures)]
+
+
+def _stored_case(stored: Mapping[str, Any], candidate: Candidate) -> Case:
+    for key, now in (("algorithm", candidate.algorithm.id), ("shape", candidate.shape.name)):
+        if stored.get(key, now) != now:
+            raise UsageError(f"the case was saved for the {key} {stored[key]}, and this is {now}.")
+    try:
+        return candidate.domain.tidy(Case.from_json(stored["case"]))
+    except (KeyError, TypeError, ValueError, IndexError) as error:
+        raise UsageError(f"the saved case is damaged: {error!r}") from error
+
+
+def _conclude(report: Report, trial: Trial, whole: bool) -> Report:
+    candidate = trial.candidate
+    expected = candidate.options.expected_failures if whole else {}
+    diagnosis = diagnose(trial, naming=whole and (trial.settings.diagnose or bool(expected)))
+    ids = [id for id in property_ids(candidate) if whole or id in diagnosis.decided]
+    properties = [_property(id, diagnosis, expected) for id in ids]
+    stale = [] if trial.observe.out_of_time else _stale_expectations(expected, ids, diagnosis)
+    if expected:
+        properties.append(Property(EXPECTATIONS, "fail" if stale else "pass", "; ".join(stale)))
+
+    statuses = {each.status for each in properties}
+    verdict: Verdict = "fail" if "fail" in statuses else "pass"
+    error = None
+    if verdict == "pass" and trial.observe.out_of_time:
+        verdict, error = "error", "its time ran out. Raise the timeout, or lower the effort."
+    elif (
+        verdict == "pass"
+        and "xfail" not in statuses
+        and "matches-reference" not in diagnosis.decided
+    ):
+        verdict, error = (
+            "error",
+            "no case could be decided: the reference itself overflows or ties.",
+        )
+
+    untested = candidate.untested() if whole else {}
+    untested |= {each.id: each.message for each in properties if each.status == "skip"}
+    report = replace(
+        report,
+        verdict=verdict,
+        error=error,
+        variants=diagnosis.variants if whole else [],
+        behaves_as=diagnosis.behaves_as,
+        precision="float32" if trial.judge.roundoff == FLOAT32 else "float64",
+        properties=properties,
+        untested=list(untested),
+        untested_because=untested,
+        findings=[*(each.text for each in diagnosis.findings), *stale],
+    )
+    if not diagnosis.findings:
+        return report
+    from tdcheck.diagnosis.presentation import with_failure  # loads only on a failure
+
+    unexpected = [each for each in diagnosis.findings if not _is_expected(each, expected)]
+    return with_failure(report, trial, diagnosis, (unexpected or diagnosis.findings)[0], whole)
+
+
+def _is_expected(finding: Finding, expected: Mapping[str, str]) -> bool:
+    return finding.fault in expected or all(id in expected for id in finding.properties)
+
+
+def _property(id: str, diagnosis: Diagnosis, expected: Mapping[str, str]) -> Property:
+    causes = [each for each in diagnosis.findings if id in each.properties]
+    if not causes:
+        return (
+            Property(id, "pass") if id in diagnosis.decided else Property(id, "skip", "undecided")
+        )
+    if id in expected or all(each.fault in expected for each in causes):
+        return Property(id, "xfail", expected.get(id) or expected.get(causes[0].fault or "", ""))
+    return Property(id, "fail", "; ".join(each.text for each in causes))
+
+
+def _stale_expectations(
+    expected: Mapping[str, str], ids: list[str], diagnosis: Diagnosis
+) -> list[str]:
+    if not expected:
+        return []
+    from tdcheck.diagnosis.faults import FAULTS
+
+    failing = {id for each in diagnosis.findings for id in (each.fault, *each.properties)}
+    return [
+        f"is expected to fail {id!r}, but does not: remove it from expected_failures"
+        if id in (*ids, *FAULTS)
+        else f"lists in expected_failures an {unknown('id', id, (*ids, *FAULTS)).rstrip('.')}"
+        for id in expected
+        if id not in failing
+    ]

@@ -1,0 +1,97 @@
+"""The Gymnasium environment that a training loop is run in."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from tdcheck.cases.case import Case
+from tdcheck.readings import as_array
+from tdcheck.shapes.shape import Misconduct
+
+OWN_TIME_LIMIT = 20  # leaving an episode after this many steps counts as a truncation
+
+
+class ScriptedEnv(gymnasium.Env[Any, Any]):
+    """Plays a case's episodes in turn, whatever the actions, and records the actions.
+
+    A reset with a seed that was used before plays that seed's episode again.
+    """
+
+    def __init__(self, case: Case, numbered: bool = False, reuses_buffer: bool = False) -> None:
+        self._case, self._steps, self._spans = case, case.steps(), case.spans()
+        self._numbered = numbered
+        d = case.x.shape[1]
+        self._buffer = np.zeros(d) if reuses_buffer else None
+        seen = np.concatenate([case.x, case.x_next])
+        box = gymnasium.spaces.Box(min(0, seen.min()), max(1, seen.max()), (d,), np.float64)
+        self.observation_space = gymnasium.spaces.Discrete(d) if numbered else box
+        self._n_actions = case.legal.shape[1]
+        seed = int(np.random.randint(2**31))  # noqa: NPY002 (a check seeds the global generator)
+        self.action_space = gymnasium.spaces.Discrete(self._n_actions, seed=seed)
+        super().reset(seed=seed + 1)
+
+        self._upcoming = 0
+        self._episode_of_seed: dict[int, int] = {}
+        self._episode = 0
+        self._row: int | None = None  # None between episodes
+        self._rows: list[int] = []
+        self._actions: list[int] = []
+        self._calls_left = 10_000 + 10 * len(case)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._count_call()
+        self._episode = self._upcoming
+        if seed is not None:
+            self._episode = self._episode_of_seed.setdefault(seed, self._upcoming)
+        self._row = self._spans[self._episode].start
+        return self._observe(self._steps[self._row].x), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._count_call()
+        if self._row is None:
+            raise Misconduct(f"calls step() {self._when_over()}, without calling reset()")
+        number = action if isinstance(action, int | np.integer) else as_array(action).item()
+        if number not in range(self._n_actions):
+            raise Misconduct(f"takes action {action}, which is not in {self.action_space}")
+        step = self._steps[self._row]
+        self._rows.append(self._row)
+        self._actions.append(int(number))
+        self._upcoming = (self._episode + 1) % len(self._spans)
+        self._row = None if step.terminated or step.truncated else self._row + 1
+        return self._observe(step.x_next), step.reward, step.terminated, step.truncated, {}
+
+    def experience(self) -> Case:
+        """The steps that were taken, with their actions."""
+        if not self._rows:
+            raise Misconduct("never steps the environment")
+        rows = np.array(self._rows)
+        taken = self._case.rows(rows).but(action=np.array(self._actions))
+        left = ~taken.ended & (np.diff(rows, append=0) != 1)
+        taken.truncated[left] = True
+        for span in taken.spans() if left.any() else ():
+            if left[span.stop - 1] and (length := span.stop - span.start) < OWN_TIME_LIMIT:
+                raise Misconduct(f"leaves an episode after {length} step(s), before it has ended")
+        return taken
+
+    def _observe(self, x: Any) -> Any:
+        if self._numbered:
+            return int(x.argmax())
+        if self._buffer is None:
+            return x.copy()
+        self._buffer[:] = x
+        return self._buffer
+
+    def _count_call(self) -> None:
+        self._calls_left -= 1
+        if self._calls_left < 0:
+            raise Misconduct("never finishes: it goes on long after `n_episodes` episodes", "crash")
+
+    def _when_over(self) -> str:
+        if not self._rows:
+            return "at the start"
+        terminated = self._steps[self._rows[-1]].terminated
+        return f"after the episode was {'terminated' if terminated else 'truncated'}"
