@@ -131,7 +131,7 @@ def rate(count_steps):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=4)
     seeds = range(parser.parse_args().seeds)
     print("| Environment | Learner | Measure | Each seed |\n|---|---|---|---|")
     for name, learner, measure, score in LEARNING:

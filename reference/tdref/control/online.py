@@ -11,13 +11,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tdref.algorithms import Learner, Transition
+from tdref.algorithms import Transition
 from tdref.approximators import LINEAR, MLP, Linear
 from tdref.arguments import count, step_size, unit_interval
 from tdref.control.action_values import ActionValues, SharedQ, action_values
 from tdref.control.exploration import epsilon_greedy, probabilities
 from tdref.control.interaction import Env, Interaction, Schedule, Seed, Training, scheduled
 from tdref.control.observations import FeatureFunction, PairFeatures
+from tdref.control.traces import pair_learner
 
 
 def sarsa(
@@ -128,15 +129,8 @@ def _train(
     lam: float | None = None,
 ) -> Training:
     initial = q.initial_weights(w)
-    rule = "td_lambda" if lam else "td0"
-    learner = Learner(
-        rule,
-        initial.ravel(),
-        alpha=scheduled(alpha, 0),
-        gamma=gamma,
-        lam=lam or 0,
-        approximator=q.approximator,
-    )
+    gamma, decay = unit_interval("gamma", gamma), unit_interval("lam", lam or 0)
+    learner = pair_learner(initial.ravel(), task.x, gamma, decay, q.approximator)
     weights = learner.w.reshape(initial.shape)
     # An update that depends on the next action needs it chosen first.
     chooses_first = bootstrap == "taken" or lam is not None

@@ -1,6 +1,5 @@
 """Any prediction algorithm, trained on an environment under a given policy."""
 
-import math
 from bisect import bisect
 from collections.abc import Callable
 from itertools import accumulate
@@ -10,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tdref.algorithms import Learner, Transition
+from tdref.algorithms.method import RIDGE
 from tdref.approximators import LINEAR, MLP, Approximator
-from tdref.arguments import count, numbers, step_size
+from tdref.arguments import count, numbers, step_size, unit_interval
 from tdref.arrays import Vector
 from tdref.control.interaction import (
     Env,
@@ -36,11 +36,11 @@ def predict(
     gamma: float,
     policy: Policy | None = None,
     behaviour: Policy | None = None,
-    alpha: Schedule = math.nan,
+    alpha: Schedule | None = None,
     lam: float = 0.0,
     beta: float | None = None,
     n: int = 1,
-    ridge: float = 1e-6,
+    ridge: float = RIDGE,
     w: ArrayLike | None = None,
     features: FeatureFunction | None = None,
     approximator: Approximator = LINEAR,
@@ -65,9 +65,9 @@ def predict(
     learner = Learner(
         algorithm,
         w,
-        gamma=gamma,
-        alpha=scheduled(alpha, 0),
-        lam=lam,
+        gamma=unit_interval("gamma", gamma),
+        alpha=None if alpha is None else step_size("alpha", scheduled(alpha, 0)),
+        lam=unit_interval("lam", lam),
         beta=beta,
         n=n,
         ridge=ridge,

@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import tdref
 from tdref import control
+from tdref.control.traces import MANY_WEIGHTS
 from tests.reference.control.recording import Recording
 
 METHODS = {
@@ -161,3 +162,15 @@ def test_pair_features_may_share_weights_between_actions(name):
     train = partial(METHODS[name], Recording(), 10, **SETTINGS)
     shared = train(w=rotation @ W.ravel(), features=mixed)
     assert_allclose(shared, rotation @ train(w=W).weights.ravel(), atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["sarsa_lambda", "watkins_q_lambda"])
+def test_a_sparse_trace_gives_the_weights_of_a_dense_one(name):
+    few = tdref.TileCoder([-1] * 4, [1] * 4, tiles=1, tilings=2)
+
+    def padded(observation):
+        x = few(observation)
+        return tdref.SparseVector(x.indices, x.values, MANY_WEIGHTS)
+
+    train = partial(METHODS[name], Recording(), 30, **SETTINGS)
+    assert_allclose(train(features=padded).weights[:, : few.size], train(features=few), atol=1e-12)

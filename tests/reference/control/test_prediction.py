@@ -68,6 +68,8 @@ def test_a_step_size_of_one_over_k_averages():
         ({"policy": lambda x: [0.5, 0.6, -0.1]}, "3 probabilities"),
         ({"policy": np.eye(3)}, "Pass a function"),
         ({"behaviour": lambda x: 0}, "positive probability"),
+        ({"alpha": None}, "alpha is missing"),
+        ({"lam": 2}, "lam is 2"),
         ({"w": np.zeros(3)}, "w has shape"),
     ],
 )
