@@ -47,6 +47,12 @@ def add(w: Vector, a: float, x: Features) -> None:
         w[x.runs, x.indices] += np.broadcast_to(a, (len(w), 1))[x.runs, 0] * x.values
 
 
+def add_both(w: Vector, a: float, x: Features, b: float, y: Features) -> None:
+    """w ← w + a·x + b·y"""
+    add(w, a, x)
+    add(w, b, y)
+
+
 def scale_add(z: Vector, c: float, a: float, x: Features) -> None:
     """z ← c·z + a·x"""
     z *= c
@@ -69,6 +75,15 @@ def add_outer(A: Matrix, a: float, x: Features, z: Vector) -> None:
         A += x[..., :, None] * (a * z)[..., None, :]
 
 
+def add_outer_both(A: Matrix, a: float, x: Features, b: float, y: Features, z: Vector) -> None:
+    """A ← A + (a·x + b·y)zᵀ"""
+    if isinstance(x, np.ndarray) and isinstance(y, np.ndarray):
+        add_outer(A, 1.0, a * x + b * y, z)
+    else:
+        add_outer(A, a, x, z)
+        add_outer(A, b, y, z)
+
+
 def multiply_both_ways(A: Matrix, z: Vector, u: Vector, right: Vector, left: Vector) -> None:
     """right ← Az and left ← Aᵀu"""
     right[...] = (A @ z[..., :, None])[..., 0]
@@ -82,9 +97,9 @@ def choose(condition: bool, yes: T, no: T) -> T:
     return yes if condition else no
 
 
-def value(v: Approximator | None, w: Vector, x: Vector) -> float:
-    """v̂(x; w)"""
-    return dot(w, x) if v is None else v.value(w, x)
+def values(v: Approximator | None, w: Vector, x: Vector, y: Vector) -> tuple[float, float]:
+    """v̂(x; w) and v̂(y; w)"""
+    return (dot(w, x), dot(w, y)) if v is None else (v.value(w, x), v.value(w, y))
 
 
 def gradient(v: Approximator | None, w: Vector, x: Vector) -> Vector:

@@ -34,7 +34,7 @@ def prepared(function: F, compiled: bool) -> F:
 
 def padded(d: int, compiled: bool) -> int:
     """The length at which vectors are stored: whole SIMD registers, for compiled code."""
-    lanes = 1 if not compiled else 4 if d <= 4 else 8 if d <= 96 else 32
+    lanes = 1 if not compiled else 4 if d <= 4 else 8 if d <= 16 else 32
     return -(-d // lanes) * lanes
 
 

@@ -13,7 +13,7 @@ from tdref.algorithms.method import Method
 from tdref.arrays import Array, Indices, Matrix, Vector
 from tdref.processes.matrices import DenseOrSparse, dense, stored
 from tdref.simulation import backend
-from tdref.simulation.loops import Loop, Stretch, all_at_once, run_by_run
+from tdref.simulation.loops import Loop, Stretch, all_at_once, run_by_run, widths_of
 from tdref.simulation.schedules import StepSize, sizes
 from tdref.simulation.tables import SparseTable, Table, aligned_zeros, one_hot_table, table_of
 from tdref.simulation.walk import Chain, cursors_at_start
@@ -71,7 +71,8 @@ class Job:
     ) -> tuple[Indices, Indices]:
         """Fill `records`, of shape (runs, marks, d). Returns each run's steps and episodes."""
         runs, d = w0.shape
-        memory, loop = self._memory(w0), self._loop(runs)
+        memory = self._memory(w0)
+        loop = self._loop(memory)
         cursors = cursors_at_start(self.chain, counters)
         cursors["steps"], cursors["pause"] = 1 - window, _NEVER
         links = np.zeros((runs, window + 1), LINK) if window > 1 else None
@@ -100,10 +101,13 @@ class Job:
                 raise WindowTooShortError
         return steps.clip(0), episodes
 
-    def _loop(self, runs: int) -> Loop:
-        if self.compiled or self.method.approximator is not None or runs < 3:
-            return backend.prepared(run_by_run(self.method.algorithm.rule), self.compiled)
-        return all_at_once(self.method.algorithm.rule)
+    def _loop(self, memory: Memory) -> Loop:
+        rule, (runs, width) = self.method.algorithm.rule, memory.w.shape
+        if not self.compiled and self.method.approximator is None and runs > 2:
+            return all_at_once(rule)
+        short = width <= 32 and not isinstance(self.table, SparseTable)
+        widths = widths_of(self.table, memory) if short else ()
+        return backend.prepared(run_by_run(rule, widths), self.compiled)
 
     def _memory(self, w0: Matrix) -> Memory:
         runs, d = w0.shape

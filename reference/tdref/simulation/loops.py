@@ -34,10 +34,15 @@ class Stretch(NamedTuple):
 Loop = Callable[[Chain, Table, Record, Record, Memory, Stretch], bool]
 
 
-def run_by_run(rule: Rule) -> Loop:
+def run_by_run(rule: Rule, widths: tuple[int, ...]) -> Loop:
+    """`widths`, if there are any, fix the length of each vector, so that the compiler unrolls."""
+    fixed = bool(widths)
+
     def loop(
         chain: Chain, table: Table, cursors: Record, links: Record, memory: Memory, s: Stretch
     ) -> bool:
+        if fixed:
+            assert widths_of(table, memory) == widths
         for first in range(0, len(cursors), s.together):
             last, busy = min(first + s.together, len(cursors)), True
             while busy:
@@ -90,6 +95,11 @@ def all_at_once(rule: Rule) -> Loop:
         return True
 
     return loop
+
+
+def widths_of(table: Record, m: Memory) -> tuple[int, ...]:
+    vectors = m.w.shape[1], m.z.shape[1], m.h.shape[1], m.b.shape[1], m.u.shape[1]
+    return (table.shape[1], m.carry.shape[1], m.A.shape[1], m.A.shape[2], *vectors)
 
 
 def memory_of(m: Memory, run: np.uint64) -> Memory:

@@ -34,16 +34,22 @@ def report_divergence(
 ) -> Flags:
     """Flag the runs that diverged, warn of them, and turn their NaNs into infinities.
 
-    `records` is (runs, times, d). A run has diverged if its last weights are not finite or, with
+    `records` is (runs, times, d), and `w0` has a row for each run or one for all.
+    A run has diverged if its last weights are not finite or, with
     linear features X, if one adds 10¹² times more to a value than any reward or first weight.
     """
+    last, reach, limit = records[:, -1], np.ones(1), np.full(len(records), np.inf)
+    with np.errstate(all="ignore"):
+        if X is not None:
+            reach = _largest_in_each_column(X)
+            limit = _GROWTH * np.maximum(np.abs(w0 * reach).max(axis=1), reward)
+        # The largest weight of all settles the usual case in one pass.
+        if max(last.max(), -last.min()) * reach.max() < limit.min():
+            return np.zeros(len(records), bool)
+        diverged: Flags = ~np.isfinite(last).all(axis=1) | (
+            np.abs(last * reach).max(axis=1) > limit
+        )
     np.copyto(records, np.inf, where=np.isnan(records))
-    diverged: Flags = np.logical_or.reduce(np.isinf(records[:, -1]), axis=1)
-    if X is not None:
-        reach = _largest_in_each_column(X)
-        with np.errstate(all="ignore"):
-            first, last = (np.abs(w * reach).max(axis=1) for w in (w0, records[:, -1]))
-            diverged |= last > _GROWTH * np.maximum(first, reward)
     if diverged.any():
         warnings.warn(
             f"{algorithm} diverged in {diverged.sum()} of {len(diverged)} runs; `diverged` on the "

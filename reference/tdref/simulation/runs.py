@@ -75,15 +75,16 @@ def simulate(
         alpha=method.required_alpha(alpha),
         beta=beta,
         lam=unit_interval("lam", finite("lam", lam)),
-        marks=_marks(total, every, first.size),
+        marks=_marks(total, every, runs * first.shape[1]),
         in_episodes=episodes is not None,
         compiled=linear and use_numba(compiled),
     )
     records, counts = _execute(job, counters(seed, runs), first, count("threads", threads))
     scale = np.abs(process.outcomes.reward).max()
     diverged = report_divergence(algorithm, records, first, X if linear else None, scale)
-    history, times = (None, None) if every is None else (records, job.marks)
-    return Run(records[:, -1].copy(), diverged, counts[0], counts[1], history, times)
+    if every is None:
+        return Run(records[:, 0], diverged, counts[0], counts[1], None, None)
+    return Run(records[:, -1].copy(), diverged, counts[0], counts[1], records, job.marks)
 
 
 def _first_weights(w0: ArrayLike | None, runs: int, d: int | None) -> Matrix:
@@ -93,7 +94,7 @@ def _first_weights(w0: ArrayLike | None, runs: int, d: int | None) -> Matrix:
     d = d or given.shape[-1]
     if given.shape not in ((d,), (runs, d)):
         raise ValueError(f"w0 has shape {given.shape}. Pass shape ({d},) or ({runs}, {d}).")
-    return np.broadcast_to(given, (runs, d))
+    return np.atleast_2d(given)
 
 
 def _marks(total: int, every: int | None, size: int) -> Indices:
@@ -114,7 +115,8 @@ def _execute(
     A long lookahead starts with a short window. If an episode outlasts it, all the runs start
     again with a longer one, and meet the same experience.
     """
-    runs, d = w0.shape
+    runs, d = len(starts), w0.shape[1]
+    w0 = np.broadcast_to(w0, (runs, d))
     records, counts = np.empty((runs, len(job.marks), d)), np.empty((2, runs), np.intp)
     window = int(min(job.method.span, _FIRST_WINDOW))
 

@@ -1,7 +1,7 @@
 """Rules that descend the projected Bellman error, with secondary weights h."""
 
 from tdref.algorithms.memory import Memory, Settings
-from tdref.algorithms.operations import add, dot
+from tdref.algorithms.operations import add, add_both, dot
 from tdref.algorithms.rules.one_step import td_error
 from tdref.algorithms.steps import Step
 
@@ -19,8 +19,7 @@ def gtd2(m: Memory, step: Step, p: Settings) -> None:
     Sutton et al. (2009); Sutton & Barto (2018), section 11.7.
     """
     size = p.alpha * step.rho * estimate(m, step, p, td_error(m.w, step, p))
-    add(m.w, size, step.x)
-    add(m.w, -size * step.discount, step.x_next)
+    add_both(m.w, size, step.x, -size * step.discount, step.x_next)
 
 
 def tdc(m: Memory, step: Step, p: Settings) -> None:
@@ -30,5 +29,5 @@ def tdc(m: Memory, step: Step, p: Settings) -> None:
     """
     delta = td_error(m.w, step, p)
     expected = estimate(m, step, p, delta)
-    add(m.w, p.alpha * step.rho * delta, step.x)
-    add(m.w, -p.alpha * step.rho * step.discount * expected, step.x_next)
+    size = p.alpha * step.rho
+    add_both(m.w, size * delta, step.x, -size * step.discount * expected, step.x_next)

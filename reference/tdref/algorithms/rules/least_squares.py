@@ -3,7 +3,15 @@
 import numpy as np
 
 from tdref.algorithms.memory import Memory, Settings
-from tdref.algorithms.operations import add, add_outer, dot, multiply_both_ways, scale_add
+from tdref.algorithms.operations import (
+    add,
+    add_both,
+    add_outer,
+    add_outer_both,
+    clear,
+    dot,
+    multiply_both_ways,
+)
 from tdref.algorithms.rules.one_step import td_error
 from tdref.algorithms.rules.traces import accumulate
 from tdref.algorithms.steps import Step
@@ -16,8 +24,7 @@ def lstd(m: Memory, step: Step, p: Settings) -> None:
     Boyan (2002); Sutton & Barto (2018), section 9.8.
     """
     accumulate(m, step, p, 1.0)
-    add_outer(m.A, 1.0, step.x, m.z)
-    add_outer(m.A, -step.discount, step.x_next, m.z)
+    add_outer_both(m.A, 1.0, step.x, -step.discount, step.x_next, m.z)
     add(m.b, step.reward, m.z)
 
 
@@ -29,8 +36,8 @@ def recursive_lstd(m: Memory, step: Step, p: Settings) -> None:
     """
     C, Cz, uC = m.A, m.h, m.b
     accumulate(m, step, p, 1.0)
-    scale_add(m.u, 0.0, 1.0, step.x)
-    add(m.u, -step.discount, step.x_next)
+    clear(m.u, True)
+    add_both(m.u, 1.0, step.x, -step.discount, step.x_next)
     multiply_both_ways(C, m.z, m.u, Cz, uC)
     gain = np.reciprocal(1 + dot(uC, m.z))
     add(m.w, gain * td_error(m.w, step, p), Cz)

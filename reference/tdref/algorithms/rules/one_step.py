@@ -1,15 +1,15 @@
 """Rules that remember nothing but the weights."""
 
 from tdref.algorithms.memory import Memory, Settings
-from tdref.algorithms.operations import add, gradient, value
+from tdref.algorithms.operations import add, add_both, gradient, values
 from tdref.algorithms.steps import Step
 from tdref.arrays import Vector
 
 
 def td_error(w: Vector, step: Step, p: Settings) -> float:
     """δ = R + γ′·v̂(x′) − v̂(x)."""
-    target = step.reward + step.discount * value(p.approximator, w, step.x_next)
-    return target - value(p.approximator, w, step.x)
+    v, v_next = values(p.approximator, w, step.x, step.x_next)
+    return step.reward + step.discount * v_next - v
 
 
 def semi_gradient(m: Memory, step: Step, p: Settings) -> None:
@@ -30,5 +30,4 @@ def residual(m: Memory, step: Step, p: Settings) -> None:
     size = p.alpha * step.rho * td_error(m.w, step, p)
     here = gradient(p.approximator, m.w, step.x)
     there = gradient(p.approximator, m.w, step.x_next)
-    add(m.w, size, here)
-    add(m.w, -size * step.discount, there)
+    add_both(m.w, size, here, -size * step.discount, there)

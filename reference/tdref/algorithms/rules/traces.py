@@ -1,7 +1,7 @@
 """Rules with an eligibility trace."""
 
 from tdref.algorithms.memory import Memory, Settings
-from tdref.algorithms.operations import add, dot, gradient, scale_add
+from tdref.algorithms.operations import add, add_both, dot, gradient, scale_add, values
 from tdref.algorithms.rules.one_step import td_error
 from tdref.algorithms.steps import Step
 
@@ -40,10 +40,9 @@ def true_online_td(m: Memory, step: Step, p: Settings) -> None:
     The carry is v_old, the value of x before the last update. With α inside the trace, the rule
     stays exact when α varies. Van Seijen & Sutton (2014); van Hasselt, Mahmood & Sutton (2014).
     """
-    v, v_next = dot(m.w, step.x), dot(m.w, step.x_next)
+    v, v_next = values(None, m.w, step.x, step.x_next)
     delta, moved = step.reward + step.discount * v_next - v, v - m.carry[0]
     decay, size = step.rho * p.gamma * p.lam, step.rho * p.alpha
     scale_add(m.z, decay, size * (1 - decay * dot(m.z, step.x)), step.x)
-    add(m.w, delta + moved, m.z)
-    add(m.w, -size * moved, step.x)
+    add_both(m.w, delta + moved, m.z, -size * moved, step.x)
     m.carry[0] = v_next

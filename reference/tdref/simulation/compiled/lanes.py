@@ -15,50 +15,55 @@ from numba.extending import intrinsic
 Numba: TypeAlias = Any  # Numba's and LLVM's objects have no static types
 
 _DOUBLE = ir.DoubleType()
-_FUSED = ("contract",)
+_FMA = ("contract",)
 
 
-def _inner(_: Numba, u: Numba, v: Numba) -> Numba:
-    """u·v"""
+def _inner(_: Numba, w: Numba, xs: Numba) -> Numba:
+    """w·x for each x of a tuple, in one pass."""
 
     def generate(context: Numba, builder: Numba, signature: Numba, args: Numba) -> Numba:
-        u, v = _arrays(context, builder, signature, args)
-        result = cgutils.alloca_once(builder, _DOUBLE)
+        w, *xs = _arrays(context, builder, signature, args[0], args[1])
+        results = [cgutils.alloca_once(builder, _DOUBLE) for _ in xs]
 
         def emit(lanes: int, blocks: Numba) -> None:
-            def product(i: Numba) -> Numba:
-                return builder.fmul(*(_load(builder, a, lanes, i) for a in (u, v)), flags=_FUSED)
+            def products(i: Numba) -> list[Numba]:
+                weights = _load(builder, w, lanes, i)
+                return [builder.fmul(weights, _load(builder, x, lanes, i), flags=_FMA) for x in xs]
 
-            total = cgutils.alloca_once(builder, ir.VectorType(_DOUBLE, lanes))
-            builder.store(product(blocks.type(0)), total)
+            totals = [cgutils.alloca_once_value(builder, p) for p in products(blocks.type(0))]
             with cgutils.for_range(builder, blocks, start=blocks.type(1)) as loop:
-                more = builder.fadd(builder.load(total), product(loop.index), flags=_FUSED)
-                builder.store(more, total)
-            builder.store(_sum(builder, builder.load(total)), result)
+                for total, more in zip(totals, products(loop.index), strict=True):
+                    builder.store(builder.fadd(builder.load(total), more, flags=_FMA), total)
+            for total, result in zip(totals, results, strict=True):
+                builder.store(_sum(builder, builder.load(total)), result)
 
-        _for_each_length(builder, u.nitems, emit)
-        return builder.load(result)
+        _for_each_length(builder, w.nitems, emit)
+        return context.make_tuple(
+            builder, signature.return_type, [builder.load(r) for r in results]
+        )
 
-    return types.float64(u, v), generate
+    return types.UniTuple(types.float64, len(xs))(w, xs), generate
 
 
-def _blend(_: Numba, z: Numba, c: Numba, a: Numba, x: Numba) -> Numba:
-    """z ← c·z + a·x"""
+def _blend(_: Numba, z: Numba, xs: Numba, c: Numba, factors: Numba) -> Numba:
+    """z ← c·z + Σ a·x, over a tuple of vectors x and one of factors a, in one pass."""
 
     def generate(context: Numba, builder: Numba, signature: Numba, args: Numba) -> None:
-        z, x = _arrays(context, builder, signature, args)
+        z, *xs = _arrays(context, builder, signature, args[0], args[1])
+        numbers = [args[2], *cgutils.unpack_tuple(builder, args[3])]
 
         def emit(lanes: int, blocks: Numba) -> None:
-            c, a = (_splat(builder, number, lanes) for number in args[1:3])
+            c, *factors = (_splat(builder, number, lanes) for number in numbers)
             with cgutils.for_range(builder, blocks) as loop:
-                kept = builder.fmul(c, _load(builder, z, lanes, loop.index))
-                new = builder.fmul(a, _load(builder, x, lanes, loop.index), flags=_FUSED)
-                place = _block(builder, z, lanes, loop.index)
-                builder.store(builder.fadd(kept, new, flags=_FUSED), place, align=8)
+                total = builder.fmul(c, _load(builder, z, lanes, loop.index))
+                for a, x in zip(factors, xs, strict=True):
+                    term = builder.fmul(a, _load(builder, x, lanes, loop.index), flags=_FMA)
+                    total = builder.fadd(total, term, flags=_FMA)
+                builder.store(total, _block(builder, z, lanes, loop.index), align=8)
 
         _for_each_length(builder, z.nitems, emit)
 
-    return types.none(z, types.float64, types.float64, x), generate
+    return types.none(z, xs, types.float64, types.UniTuple(types.float64, len(xs))), generate
 
 
 inner, blend = intrinsic(_inner), intrinsic(_blend)
@@ -78,9 +83,13 @@ def _for_each_length(builder: Numba, length: Numba, emit: Callable[[int, Numba],
                         emit(lanes, builder.udiv(length, number(lanes)))
 
 
-def _arrays(context: Numba, builder: Numba, signature: Numba, args: Numba) -> list[Numba]:
-    pairs = zip(signature.args, args, strict=True)
-    return [context.make_array(t)(context, builder, a) for t, a in pairs if t != types.float64]
+def _arrays(context: Numba, builder: Numba, signature: Numba, w: Numba, xs: Numba) -> list[Numba]:
+    """The first argument, and each vector of the second."""
+    kinds, vectors = (
+        (signature.args[0], *signature.args[1]),
+        (w, *cgutils.unpack_tuple(builder, xs)),
+    )
+    return [context.make_array(t)(context, builder, v) for t, v in zip(kinds, vectors, strict=True)]
 
 
 def _block(builder: Numba, array: Numba, lanes: int, i: Numba) -> Numba:

@@ -6,7 +6,7 @@ from numba import types
 
 from tdref.algorithms import operations
 from tdref.algorithms.memory import Memory
-from tdref.algorithms.operations import add, dot
+from tdref.algorithms.operations import add, add_outer, clear, dot
 from tdref.algorithms.steps import Step
 from tdref.simulation import loops, tables, walk
 from tdref.simulation.compiled.lanes import Numba, blend, inner
@@ -33,7 +33,7 @@ def _dot(w, x):
         return lambda w, x: trace_dot(w, x)
     if _is(Active, x):
         return lambda w, x: gather(w, x)
-    return lambda w, x: inner(w, x)
+    return lambda w, x: inner(w, (x,))[0]
 
 
 def _add(w, a, x):
@@ -41,17 +41,29 @@ def _add(w, a, x):
         return lambda w, a, x: scatter(w, a, entries_of(x))
     if _is(Active, x):
         return lambda w, a, x: scatter(w, a, x)
-    return lambda w, a, x: blend(w, 1.0, a, x)
+    return lambda w, a, x: blend(w, (x,), 1.0, (a,))
+
+
+def _values(v, w, x, y):
+    if _is(Active, x):
+        return lambda v, w, x, y: (gather(w, x), gather(w, y))
+    return lambda v, w, x, y: inner(w, (x, y))
+
+
+def _add_both(w, a, x, b, y):
+    if _is(Active, y):
+        return operations.add_both
+    return lambda w, a, x, b, y: blend(w, (x, y), 1.0, (a, b))
 
 
 def _scale_add(z, c, a, x):
     def dense_with_sparse(z, c, a, x):
-        blend(z, c, 0.0, z)
+        blend(z, (z,), c, (0.0,))
         scatter(z, a, x)
 
     if _is(Trace, z):
         return lambda z, c, a, x: trace_scale_add(z, c, a, x)
-    return dense_with_sparse if _is(Active, x) else lambda z, c, a, x: blend(z, c, a, x)
+    return dense_with_sparse if _is(Active, x) else lambda z, c, a, x: blend(z, (x,), c, (a,))
 
 
 def _clear(z, where):
@@ -74,11 +86,24 @@ def _add_outer(A, a, x, z):
     return sparse if _is(Active, x) else dense
 
 
+def _add_outer_both(A, a, x, b, y, z):
+    def dense(A, a, x, b, y, z):
+        for i in range(len(x)):
+            add(A[i], a * x[i] + b * y[i], z)
+
+    def sparse(A, a, x, b, y, z):
+        add_outer(A, a, x, z)
+        add_outer(A, b, y, z)
+
+    return sparse if _is(Active, x) else dense
+
+
 def _multiply_both_ways(A, z, u, right, left):
     def in_one_pass(A, z, u, right, left):
+        clear(left, True)
         for i in range(len(u)):
             right[i] = dot(A[i], z)
-            blend(left, 1.0 if i else 0.0, u[i], A[i])
+            add(left, u[i], A[i])
 
     return in_one_pass
 
@@ -108,11 +133,13 @@ OVERLOADS: dict[Callable[..., object], Callable[..., object]] = {
     operations.scale_add: _scale_add,
     operations.clear: _clear,
     operations.add_outer: _add_outer,
+    operations.add_outer_both: _add_outer_both,
     operations.multiply_both_ways: _multiply_both_ways,
     operations.choose: lambda condition, yes, no: (
         lambda condition, yes, no: yes if condition else no
     ),
-    operations.value: lambda v, w, x: lambda v, w, x: dot(w, x),
+    operations.values: _values,
+    operations.add_both: _add_both,
     operations.gradient: lambda v, w, x: lambda v, w, x: x,
     tables.row: lambda table, state: row_of,
     tables.with_features: _with_features,
