@@ -6,7 +6,7 @@ from bisect import bisect
 import numpy as np
 
 import tdref
-from tdcheck.laws.comparisons import EXACT
+from tdcheck.laws.comparisons import EXACT, at_most
 from tdcheck.laws.dynamics import Steps
 from tdcheck.laws.law import Violation
 from tdcheck.laws.subject import Subject
@@ -14,6 +14,7 @@ from tdref.arrays import Matrix
 from tdref.problems import Problem
 
 STEPS = 64
+BATCH = 32
 RADIUS = 2
 RUNS = 20
 FALSE_ALARM = float(RADIUS) ** (-2 * RUNS)
@@ -24,9 +25,7 @@ def stays_near_its_mean(subject: Subject, problem: Problem, alpha: float, seed: 
     """Some run of RUNS ends within RADIUS·σ of the exact mean. Stops at the first that does."""
     length, moments = _longest_run(subject, problem, alpha)
     steps, rng = Steps.of(problem.solve()), np.random.default_rng(seed)
-    # σ² may be a difference of moments, whose rounding reaches σ through the square root.
-    size = np.linalg.norm(moments.mean) + np.linalg.norm(problem.w0) + moments.sigma
-    radius = RADIUS * (moments.sigma + math.sqrt(EXACT * length) * size)
+    radius = RADIUS * (moments.sigma + _blur(moments, problem))
     for _ in range(RUNS):
         taken, path = _sample(problem.process, length, rng), [problem.w0]
         for i in taken:
@@ -44,6 +43,37 @@ def stays_near_its_mean(subject: Subject, problem: Problem, alpha: float, seed: 
         f"the last at {path[-1].round(4)}. Right code does so with probability under "
         f"{FALSE_ALARM:.0e}."
     )
+
+
+def simulation_has_its_mean(subject: Subject, problem: Problem, seed: int) -> None:
+    """Of RUNS batches from `simulate`, one has its mean within RADIUS·σ/√BATCH of the exact."""
+    problem, alpha = subject.fitted(problem)
+    name, process, X, w0 = subject.algorithm, problem.process, problem.features, problem.w0
+    moments = tdref.weight_moments(name, process, X, alpha=alpha, steps=STEPS // 4, w0=w0)
+    run = tdref.simulate(
+        name,
+        process,
+        X,
+        alpha=alpha,
+        steps=STEPS // 4,
+        w0=w0,
+        runs=RUNS * BATCH,
+        seed=seed,
+        compiled=False,
+    )
+    means = run.weights.reshape(RUNS, BATCH, -1).mean(axis=1)
+    at_most(
+        f"The least distance of {RUNS} batches' means from the exact mean",
+        np.linalg.norm(means - moments.mean, axis=1).min(),
+        RADIUS * moments.sigma / math.sqrt(BATCH),
+        _blur(moments, problem),
+    )
+
+
+def _blur(moments: tdref.Moments, problem: Problem) -> float:
+    """σ² may be a difference of moments, whose rounding reaches σ through the square root."""
+    size = np.linalg.norm(moments.mean) + np.linalg.norm(problem.w0) + moments.sigma
+    return float(math.sqrt(EXACT * STEPS) * size)
 
 
 def _longest_run(subject: Subject, problem: Problem, alpha: float) -> tuple[int, tdref.Moments]:

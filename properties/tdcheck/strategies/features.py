@@ -36,7 +36,7 @@ def feature_matrices(
         return np.hstack([X, X @ np.array([1.0, 0, -1])[combinations]])
     if kind == "badly_scaled":  # neighbouring columns differ by a factor of 2¹⁶ to 2⁴⁶
         exponents = (8 + digits(draw, 1, d, 16)) * (-1) ** (np.arange(d) + draw(st.booleans()))
-        return X * np.exp2(exponents, dtype=np.float64)
+        X *= 2.0**exponents
     return X
 
 
@@ -52,4 +52,5 @@ def _aggregated(draw: st.DrawFn, n: int, d: int) -> Matrix:
     group, order = digits(draw, 2, n, 256)
     group %= d
     group[np.argsort(order, kind="stable")[:d]] = np.arange(d)
-    return np.eye(d).take(group, axis=0)
+    indicators: Matrix = np.eye(d)[group]
+    return indicators

@@ -1,0 +1,1 @@
+"""The laws of the reference, one function each, by topic."""
