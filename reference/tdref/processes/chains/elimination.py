@@ -12,15 +12,22 @@ import numpy as np
 from tdref.arrays import Array, Matrix, Vector
 
 _BLOCK = 34  # the most states given to LAPACK at once
-_SHORT_STAY = 128  # LAPACK's subtractions cost a factor of the expected moves within a block
 
 
 class Elimination:
-    """The block LU factors of I − discount·P, whose rows sum to `leaving`, in blocks of `size`."""
+    """The block LU factors of I − discount·P, whose rows sum to `leaving`.
 
-    def __init__(self, P: Matrix, leaving: Vector, discount: float = 1.0, size: int = 0) -> None:
+    Blocks have `size` states. LAPACK does subtract, which multiplies its error by the expected
+    moves within a block, so it gets only blocks where those are at most `stay`. Errors add up
+    over the blocks, so by default a longer chain allows less.
+    """
+
+    def __init__(
+        self, P: Matrix, leaving: Vector, discount: float = 1.0, size: int = 0, stay: float = 0
+    ) -> None:
         n = len(leaving)
         size = size or _BLOCK * min(1 + n // 250, 8)
+        stay = stay or min(max(16, 12_800 / n), 128)
         self._blocks = [(a, min(a + size, n)) for a in range(0, n, size)]
         work = np.empty((n, n + 1))
         np.multiply(P, discount, out=work[:, :n])
@@ -29,7 +36,7 @@ class Elimination:
             if a:  # add the paths through the states already eliminated
                 work[a:b, a:] += work[a:b, :a] @ work[:a, a:]
                 work[b:, a:b] += work[b:, :a] @ work[:a, a:b]
-            work[a:b, a:b] = _visits(work[a:b, a:b], work[a:b, b:].sum(axis=1))
+            work[a:b, a:b] = _visits(work[a:b, a:b], work[a:b, b:].sum(axis=1), stay)
             work[a:b, b:] = work[a:b, a:b] @ work[a:b, b:]
         self._factors = work[:, :n]
 
@@ -52,7 +59,7 @@ class Elimination:
         return x
 
 
-def _visits(P: Matrix, leaving: Vector) -> Matrix:
+def _visits(P: Matrix, leaving: Vector, stay: float) -> Matrix:
     """(I − P)⁻¹ for one block: by LAPACK where that is accurate, otherwise by halves."""
     n = len(leaving)
     if n == 1:
@@ -64,6 +71,8 @@ def _visits(P: Matrix, leaving: Vector) -> Matrix:
         with suppress(np.linalg.LinAlgError):
             # The transpose is dominant by columns, so no rows are exchanged and signs are kept.
             visits: Matrix = np.linalg.inv(system.T).T.astype(np.float64, copy=False)
-            if visits.min() >= 0 and (visits @ moving).max() <= _SHORT_STAY:
+            if visits.min() >= 0 and (visits @ moving).max() <= stay:
                 return visits / (visits @ leaving)[:, None]  # every path leaves exactly once
-    return Elimination(P, leaving, size=_BLOCK if n > _BLOCK else (n + 1) // 2).solve(np.eye(n))
+    return Elimination(P, leaving, size=_BLOCK if n > _BLOCK else (n + 1) // 2, stay=stay).solve(
+        np.eye(n)
+    )
