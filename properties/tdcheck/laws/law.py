@@ -66,9 +66,11 @@ class Law:
             return without_violation(self.id, outcome.examples)
         error = outcome.failure.error
         message = str(error) if isinstance(error, Violation) else f"{type(error).__name__}: {error}"
-        return LawResult(
-            self.id, False, outcome.examples, message, as_code(**outcome.failure.example)
-        )
+        call = ", ".join(f"{name}={name}" for name in self.arguments)
+        code = f"""from tdcheck.laws import LAWS
+{as_code(**outcome.failure.example)}
+LAWS["{self.id}"].check({call})"""
+        return LawResult(self.id, False, outcome.examples, message, code)
 
 
 def law(id: str, /, **arguments: st.SearchStrategy[object]) -> Callable[[Callable[..., None]], Law]:

@@ -93,7 +93,7 @@ def tabular_is_exact(problem: Problem, lam: float) -> None:
     | off_policy_problems(features=["dense", "aggregated"]),
     lam=trace_decays(),
     mixing=vectors(6),
-    exponent=st.integers(-20, 20),
+    exponent=st.sampled_from([0, 8, -8, 30, -30]),
 )
 def basis_independence(problem: Problem, lam: float, mixing: Vector, exponent: int) -> None:
     """The fixed point's values depend only on the span of the features: not on mixing them,
