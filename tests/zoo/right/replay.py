@@ -115,14 +115,14 @@ def monte_carlo_first_visit(w, episodes, alpha, gamma):
     return w
 
 
-@right("gradient_mc", "first-visit", "reverse-order", features="one_hot")
-def monte_carlo_tabular(w, episodes, alpha, gamma):
+@right("gradient_mc", "first-visit", "reverse-order", features="binary")
+def monte_carlo_first_visit_backward(w, episodes, alpha, gamma):
     for episode in episodes:
-        states, g = [step.x.argmax() for step in episode], 0.0
+        states, g = [step.x.tobytes() for step in episode], 0.0
         for t in reversed(range(len(episode))):
             g = gamma * g + episode[t].reward
             if states[t] not in states[:t]:
-                w[states[t]] += alpha * (g - w[states[t]])
+                w += alpha * (g - w @ episode[t].x) * episode[t].x
     return w
 
 
