@@ -18,7 +18,8 @@ from tdref.arrays import Vector
 class Learner:
     """A prediction algorithm that learns from one `Transition` at a time, on a copy of `w`.
 
-    Features are dense or `SparseVector`s. `beta` follows `alpha` unless it is given.
+    Features are dense or `SparseVector`s. `beta` follows `alpha` unless it is given. The
+    settings may be any finite numbers: the equations are applied as they stand.
     """
 
     def __init__(

@@ -5,6 +5,7 @@ numbers as (runs, 1) columns; the annotations describe one run. Features may be 
 `tdref.simulation.compiled` gives each operation a Numba overload.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -99,9 +100,21 @@ def choose(condition: bool, yes: T, no: T) -> T:
 
 def values(v: Approximator | None, w: Vector, x: Vector, y: Vector) -> tuple[float, float]:
     """v̂(x; w) and v̂(y; w)"""
-    return (dot(w, x), dot(w, y)) if v is None else (v.value(w, x), v.value(w, y))
+    if v is None:
+        return dot(w, x), dot(w, y)
+    return float(_call(v.value, w, x)), float(_call(v.value, w, y))
 
 
 def gradient(v: Approximator | None, w: Vector, x: Vector) -> Vector:
-    """∇v̂(x; w), as a copy: that of an approximator may share memory with w or with the last one"""
-    return x if v is None else np.array(v.gradient(w, x), np.float64)
+    """∇v̂(x; w). An approximator's is copied, in case it shares memory with w or the last one."""
+    return x if v is None else np.array(_call(v.gradient, w, x), np.float64)
+
+
+def _call(function: Callable[[Vector, Vector], T], w: Vector, x: Vector) -> T | float:
+    """Python's `math` raises where NumPy would overflow. Either way, the run has diverged."""
+    try:
+        return function(w, x)
+    except (OverflowError, ValueError) as error:
+        if isinstance(error, ValueError) and np.isfinite(w).all():
+            raise
+        return np.nan

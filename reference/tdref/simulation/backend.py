@@ -24,12 +24,13 @@ def use_numba(compiled: bool | None) -> bool:
     return False
 
 
-def prepared(function: F, compiled: bool) -> F:
+def prepared(function: F, compiled: bool, layout: str = "") -> F:
+    """The function as it is, or compiled for arguments of the layout so named."""
     if not compiled:
         return function
     from tdref.simulation.compiled import compile_loop
 
-    return compile_loop(function)
+    return compile_loop(function, layout)
 
 
 def padded(d: int, compiled: bool) -> int:

@@ -120,7 +120,8 @@ def mountain_car(
             weights[run] = memory.w[0]
 
     in_batches(drive, runs, runs, count("threads", threads) if fast else 1)
-    diverged = report_divergence("Sarsa", weights[:, None], first[None], np.ones((1, d)), 1.0)
+    longest, binary = lengths.max(axis=1, initial=0).astype(float), np.ones((1, d))
+    diverged = report_divergence("Sarsa", weights[:, None], first[None], binary, longest)
     return MountainCarRun(weights.reshape(runs, ACTIONS, -1), lengths, diverged, coder)
 
 

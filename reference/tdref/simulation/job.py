@@ -47,7 +47,7 @@ class Job:
         With one-hot features it gives Aₛ and bₛ; then A = XᵀAₛX and b = Xᵀbₛ.
         """
         n, d = self.X.shape
-        cheaper = n <= 1024 and 2 * n + 128 < d * np.count_nonzero(stored(self.X)) / n
+        cheaper = n <= 1024 and 2 * n + 256 < d * np.count_nonzero(stored(self.X)) / n
         return self.method.algorithm.least_squares == "batch" and bool(cheaper)
 
     @cached_property
@@ -72,7 +72,7 @@ class Job:
         """Fill `records`, of shape (runs, marks, d). Returns each run's steps and episodes."""
         runs, d = w0.shape
         memory = self._memory(w0)
-        loop = self._loop(memory)
+        loop = self._loop(memory, window)
         cursors = cursors_at_start(self.chain, counters)
         cursors["steps"], cursors["pause"] = 1 - window, _NEVER
         links = np.zeros((runs, window + 1), LINK) if window > 1 else None
@@ -101,13 +101,14 @@ class Job:
                 raise WindowTooShortError
         return steps.clip(0), episodes
 
-    def _loop(self, memory: Memory) -> Loop:
+    def _loop(self, memory: Memory, window: int) -> Loop:
         rule, (runs, width) = self.method.algorithm.rule, memory.w.shape
         if not self.compiled and self.method.approximator is None and runs > 2:
             return all_at_once(rule)
         short = width <= 32 and not isinstance(self.table, SparseTable)
         widths = widths_of(self.table, memory) if short else ()
-        return backend.prepared(run_by_run(rule, widths), self.compiled)
+        layout = f"{type(self.table).__name__} {window > 1}"
+        return backend.prepared(run_by_run(rule, widths), self.compiled, layout)
 
     def _memory(self, w0: Matrix) -> Memory:
         runs, d = w0.shape
@@ -119,6 +120,9 @@ class Job:
     def _stretch(self, start: int, runs: int, d: int, window: int) -> Stretch:
         """As many steps as take a small part of a second, so that Ctrl-C is soon seen."""
         numbers = self.numbers_per_run(d, 0)
+        sparse, uses = isinstance(self.table, SparseTable), self.method.algorithm.uses
+        if sparse and self.compiled and "A" not in uses:  # a step touches few of them
+            numbers = min(numbers, 2**16 if "z" in uses else 2**10)
         length = min(max(2**30 // (runs * (numbers + 256)), 1), 2**19 if self.compiled else 2**10)
         varying = callable(self.alpha) or callable(self.beta)
         if varying:
@@ -127,7 +131,7 @@ class Job:
         last = stop if varying and stop > start else start + 1
         alpha = sizes("alpha", self.alpha, start, last)
         beta = alpha if self.beta is None else sizes("beta", self.beta, start, last)
-        together = 1 if isinstance(self.table, SparseTable) else min(4, math.ceil(1024 / numbers))
+        together = 1 if sparse else min(4, math.ceil(1024 / numbers))
         v = self.method.approximator
         return Stretch(start, stop, alpha, beta, self.lam, v, window < self.method.span, together)
 
@@ -150,4 +154,5 @@ class Job:
 
     @cached_property
     def _gram(self) -> Matrix:
-        return dense(self.X @ self.X.T)
+        X = dense(self.X)
+        return X @ X.T

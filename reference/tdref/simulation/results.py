@@ -10,7 +10,7 @@ import numpy as np
 from tdref.arrays import Array, Flags, Indices, Matrix
 from tdref.processes.matrices import DenseOrSparse, entries
 
-_GROWTH = 1e12
+_GROWTH = 1e6
 
 
 class DivergenceWarning(RuntimeWarning):
@@ -30,19 +30,19 @@ class Run:
 
 
 def report_divergence(
-    algorithm: str, records: Array, w0: Matrix, X: DenseOrSparse | None, reward: float
+    algorithm: str, records: Array, w0: Matrix, X: DenseOrSparse | None, largest_return: Array
 ) -> Flags:
     """Flag the runs that diverged, warn of them, and turn their NaNs into infinities.
 
-    `records` is (runs, times, d), and `w0` has a row for each run or one for all.
-    A run has diverged if its last weights are not finite or, with
-    linear features X, if one adds 10¹² times more to a value than any reward or first weight.
+    `records` is (runs, times, d), and `w0` has a row for each run or one for all. A run has
+    diverged if its last weights are not finite or, given linear features X, if one of them adds
+    to a value a million times more than the largest return or any first weight does.
     """
     last, reach, limit = records[:, -1], np.ones(1), np.full(len(records), np.inf)
     with np.errstate(all="ignore"):
         if X is not None:
             reach = _largest_in_each_column(X)
-            limit = _GROWTH * np.maximum(np.abs(w0 * reach).max(axis=1), reward)
+            limit = _GROWTH * np.maximum(np.abs(w0 * reach).max(axis=1), largest_return)
         # The largest weight of all settles the usual case in one pass.
         if max(last.max(), -last.min()) * reach.max() < limit.min():
             return np.zeros(len(records), bool)

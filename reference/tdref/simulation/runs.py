@@ -80,8 +80,10 @@ def simulate(
         compiled=linear and use_numba(compiled),
     )
     records, counts = _execute(job, counters(seed, runs), first, count("threads", threads))
-    scale = np.abs(process.outcomes.reward).max()
-    diverged = report_divergence(algorithm, records, first, X if linear else None, scale)
+    horizon = counts[0] if chain.gamma == 1 else np.minimum(counts[0], 1 / (1 - chain.gamma))
+    largest_return = horizon * np.abs(process.outcomes.reward).max()
+    bounded = linear and not method.algorithm.least_squares
+    diverged = report_divergence(algorithm, records, first, X if bounded else None, largest_return)
     if every is None:
         return Run(records[:, 0], diverged, counts[0], counts[1], None, None)
     return Run(records[:, -1].copy(), diverged, counts[0], counts[1], records, job.marks)

@@ -26,20 +26,24 @@ _known: set[object] = set()
 _loops: dict[tuple[object, ...], object] = {}
 
 
-def compile_loop(function: F) -> F:
-    """The function, compiled on first use to run without the interpreter's lock."""
+def compile_loop(function: F, layout: str) -> F:
+    """The function, compiled on first use to run without the interpreter's lock.
+
+    `layout` names the types of its arguments. Each layout has cache files of its own, so that
+    processes that compile at the same time cannot mix theirs up.
+    """
     assert isinstance(function, FunctionType)
-    key = (function.__code__, *(cell.cell_contents for cell in function.__closure__ or ()))
+    key = (layout, function.__code__, *(cell.cell_contents for cell in function.__closure__ or ()))
     with _lock:
         if key not in _loops:
-            _loops[key] = _compile(function)
+            _loops[key] = _compile(function, layout)
     return cast(F, _loops[key])
 
 
-def _compile(function: FunctionType) -> object:
+def _compile(function: FunctionType, layout: str) -> object:
     """Numba's cache notices no change in a callee, so the name carries a digest of them all."""
     reached: dict[object, None] = {}
-    description = [repr(_CALLEE), *_describe(function, reached)]
+    description = [layout, repr(_CALLEE), *_describe(function, reached)]
     digest = hashlib.sha256("\n".join(description).encode()).hexdigest()
     for callee in reached.keys() - _known - {function}:
         if callee in OVERLOADS:
@@ -62,6 +66,8 @@ def _describe(thing: object, reached: dict[object, None]) -> Iterator[str]:
         if thing not in reached:
             reached[thing] = None
             body = cast(FunctionType, OVERLOADS.get(thing, thing))
+            if body is not thing:  # an overload may hand back the function itself
+                yield from _describe_code(thing.__code__, {}, reached)
             yield repr(body.__defaults__)
             for cell in body.__closure__ or ():
                 yield from _describe(cell.cell_contents, reached)

@@ -28,7 +28,7 @@ def _is(kind: type, argument: Numba) -> bool:
     return getattr(argument, "instance_class", None) is kind
 
 
-def _dot(w, x):
+def _dot(w: Numba, x: Numba) -> Numba:
     if _is(Trace, w):
         return lambda w, x: trace_dot(w, x)
     if _is(Active, x):
@@ -36,7 +36,7 @@ def _dot(w, x):
     return lambda w, x: inner(w, (x,))[0]
 
 
-def _add(w, a, x):
+def _add(w: Numba, a: Numba, x: Numba) -> Numba:
     if _is(Trace, x):
         return lambda w, a, x: scatter(w, a, entries_of(x))
     if _is(Active, x):
@@ -44,20 +44,20 @@ def _add(w, a, x):
     return lambda w, a, x: blend(w, (x,), 1.0, (a,))
 
 
-def _values(v, w, x, y):
+def _values(v: Numba, w: Numba, x: Numba, y: Numba) -> Numba:
     if _is(Active, x):
         return lambda v, w, x, y: (gather(w, x), gather(w, y))
     return lambda v, w, x, y: inner(w, (x, y))
 
 
-def _add_both(w, a, x, b, y):
+def _add_both(w: Numba, a: Numba, x: Numba, b: Numba, y: Numba) -> Numba:
     if _is(Active, y):
         return operations.add_both
     return lambda w, a, x, b, y: blend(w, (x, y), 1.0, (a, b))
 
 
-def _scale_add(z, c, a, x):
-    def dense_with_sparse(z, c, a, x):
+def _scale_add(z: Numba, c: Numba, a: Numba, x: Numba) -> Numba:
+    def dense_with_sparse(z: Numba, c: Numba, a: Numba, x: Numba) -> Numba:
         blend(z, (z,), c, (0.0,))
         scatter(z, a, x)
 
@@ -66,40 +66,40 @@ def _scale_add(z, c, a, x):
     return dense_with_sparse if _is(Active, x) else lambda z, c, a, x: blend(z, (x,), c, (a,))
 
 
-def _clear(z, where):
-    def dense(z, where):
+def _clear(z: Numba, where: Numba) -> Numba:
+    def dense(z: Numba, where: Numba) -> Numba:
         for i in range(len(z) if where else 0):
             z[i] = 0.0
 
     return (lambda z, where: trace_clear(z) if where else None) if _is(Trace, z) else dense
 
 
-def _add_outer(A, a, x, z):
-    def dense(A, a, x, z):
+def _add_outer(A: Numba, a: Numba, x: Numba, z: Numba) -> Numba:
+    def dense(A: Numba, a: Numba, x: Numba, z: Numba) -> Numba:
         for i in range(len(x)):
             add(A[i], a * x[i], z)
 
-    def sparse(A, a, x, z):
+    def sparse(A: Numba, a: Numba, x: Numba, z: Numba) -> Numba:
         for k in range(x.first, x.last):
             add(A[x.indices[k]], a * x.values[k], z)
 
     return sparse if _is(Active, x) else dense
 
 
-def _add_outer_both(A, a, x, b, y, z):
-    def dense(A, a, x, b, y, z):
+def _add_outer_both(A: Numba, a: Numba, x: Numba, b: Numba, y: Numba, z: Numba) -> Numba:
+    def dense(A: Numba, a: Numba, x: Numba, b: Numba, y: Numba, z: Numba) -> Numba:
         for i in range(len(x)):
             add(A[i], a * x[i] + b * y[i], z)
 
-    def sparse(A, a, x, b, y, z):
+    def sparse(A: Numba, a: Numba, x: Numba, b: Numba, y: Numba, z: Numba) -> Numba:
         add_outer(A, a, x, z)
         add_outer(A, b, y, z)
 
     return sparse if _is(Active, x) else dense
 
 
-def _multiply_both_ways(A, z, u, right, left):
-    def in_one_pass(A, z, u, right, left):
+def _multiply_both_ways(A: Numba, z: Numba, u: Numba, right: Numba, left: Numba) -> Numba:
+    def in_one_pass(A: Numba, z: Numba, u: Numba, right: Numba, left: Numba) -> Numba:
         clear(left, True)
         for i in range(len(u)):
             right[i] = dot(A[i], z)
@@ -108,19 +108,19 @@ def _multiply_both_ways(A, z, u, right, left):
     return in_one_pass
 
 
-def _with_features(table, step):
-    def dense(table, step):
+def _with_features(table: Numba, step: Numba) -> Numba:
+    def dense(table: Numba, step: Numba) -> Numba:
         return Step(table[step.x], step.reward, step.discount, table[step.x_next], step.rho)
 
-    def sparse(table, step):
+    def sparse(table: Numba, step: Numba) -> Numba:
         x, x_next = row_of(table, step.x), row_of(table, step.x_next)
         return Step(x, step.reward, step.discount, x_next, step.rho)
 
     return dense if isinstance(table, types.Array) else sparse
 
 
-def _memory_of(m, run):
-    def with_trace(m, run):
+def _memory_of(m: Numba, run: Numba) -> Numba:
+    def with_trace(m: Numba, run: Numba) -> Numba:
         z = trace_of(m.z, run)
         return Memory(m.w[run], z, m.carry[run], m.h[run], m.A[run], m.b[run], m.u[run])
 

@@ -37,11 +37,11 @@ def sparse_traces(runs: int, d: int) -> Numba:
     return Trace(indices, values, floors, places, np.zeros((runs, 2), np.intp))
 
 
-def trace_of(z: Numba, run: np.uint64) -> Trace:
+def trace_of(z: Numba, run: np.uint64) -> Numba:
     return Trace(z.indices[run], z.values[run], z.floors[run], z.places[run], z.counts[run])
 
 
-def row_of(table: SparseTable, state: int) -> Active:
+def row_of(table: SparseTable, state: int) -> Numba:
     first, last = table.offsets[state], table.offsets[state + 1]
     return Active(table.indices, table.values, np.uint64(first), np.uint64(last))
 

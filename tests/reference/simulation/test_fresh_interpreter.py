@@ -1,0 +1,84 @@
+"""What only a fresh interpreter can show: the cache, a missing Numba, and Ctrl-C."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tdref
+
+PRELUDE = """
+import sys, tdref
+mrp = tdref.MRP([[1]], [1], 0)
+def learn(name="td0", **options):
+    return tdref.simulate(name, mrp, [1], alpha=0.25, **{"steps": 1, **options}).weights[0, 0]
+"""
+
+
+def python(script, folder, **variables):
+    env = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")} | variables
+    command = [sys.executable, "-B", "-c", PRELUDE + script]
+    return subprocess.check_output(command, cwd=folder, env=env, text=True, timeout=120).split()
+
+
+@pytest.fixture
+def copy(tmp_path):
+    """A folder with its own copy of the package, which Python started there imports."""
+    skip = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(tdref.__file__).parent, tmp_path / "tdref", ignore=skip)
+    return tmp_path
+
+
+def test_the_cache_is_used_until_a_callee_changes(copy):
+    def loaded(output):
+        return "loaded" in output
+
+    assert not loaded(python("print(learn())", copy, NUMBA_DEBUG_CACHE="1"))
+    again = python("print(learn())", copy, NUMBA_DEBUG_CACHE="1")
+    assert loaded(again)
+    assert again[-1] == "0.25"
+    rules = copy / "tdref/algorithms/rules/one_step.py"
+    source = rules.read_text(encoding="utf-8")
+    rules.write_text(source.replace("return step.reward", "return 3 * step.reward"), "utf-8")
+    assert python("print(learn())", copy) == ["0.75"]
+
+
+def test_it_compiles_with_nowhere_to_keep_a_cache(copy):
+    blocked = copy / "tdref/simulation/__pycache__"
+    blocked.touch()  # a file where the folder would go, which stops even the superuser
+    homes = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
+    assert python("print(learn(compiled=True))", copy, **homes) == ["0.25"]
+    assert not list(copy.rglob("*.nbi"))
+
+
+def test_without_numba(tmp_path):
+    script = """
+print("numba" in sys.modules)
+sys.modules["numba"] = None
+print(learn())
+try:
+    learn(compiled=True)
+except ImportError as error:
+    print("tdcheck[fast]" in str(error))
+"""
+    assert python(script, tmp_path) == ["False", "0.25", "True"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_ends_a_long_run(tmp_path):
+    script = f"""
+import os, signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
+learn()
+for threads in 1, 2:
+    threading.Timer(0.2, os.kill, (os.getpid(), {int(signal.SIGINT)})).start()
+    try:
+        learn(steps=10**15, runs=2, threads=threads)
+    except KeyboardInterrupt:
+        print("stopped")
+"""
+    assert python(script, tmp_path) == ["stopped", "stopped"]
