@@ -118,14 +118,16 @@ def many_features(deal: Dealer, rounds: int) -> Iterator[Case]:
 def long_runs(deal: Dealer, rounds: int) -> Iterator[Case]:
     domain = deal.domain
     longest = 550 * rounds
+    patient: dict[str, Any] = {"gamma": 0.998, "lam": 0.99, "epsilon": 0.0}
     if domain.has("nonlinear"):
-        yield deal.case(20 * rounds, 3, episode=10)
+        yield deal.case(12 * rounds, 3, episode=6)
+        if domain.has("replay"):
+            yield deal.case(60 * rounds, 3, episode=np.inf, last=TERMINATED, **patient)
     elif domain.has("step|batch"):
         yield deal.case(longest, 3, episode=50)
     else:
         # Right code may take quadratic time in an episode's length; a forward view, cubic.
         one_episode = 150 if domain.has("dutch") else min(longest, 2200)
-        patient = {"gamma": 0.998, "lam": 0.99, "epsilon": 0.0}
         yield deal.case(one_episode, 3, episode=np.inf, last=TERMINATED, **patient)
         many = longest * (5 if domain.has("replay") else 2 if domain.has("loop") else 1)
         yield deal.case(many, 3, episode=4, epsilon=0.3)

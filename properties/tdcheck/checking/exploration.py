@@ -12,9 +12,9 @@ from tdcheck.checking.judge import Fit, Judge
 from tdcheck.checking.observer import Observation
 from tdcheck.models import online
 from tdcheck.models.account import Account
-from tdcheck.models.tape import TIE, Part, shortfall
+from tdcheck.models.tape import TIE, Part
 from tdcheck.models.variants import AFTER, BEFORE
-from tdref.arrays import Array
+from tdref.arrays import Array, Flags
 
 FALSE_ALARM = 1e-10  # for one run
 STILL = 2.0**-40  # a step size that leaves the greedy actions as they were
@@ -54,7 +54,7 @@ def skew(observation: Observation, account: Account, judge: Judge) -> Skew | Fit
     believed = account.tape(case, judge.approximator).x  # a fault may have it act on another state
     states = [case.x, *[believed] * (believed is not case.x and len(believed) == len(case))]
     if case.alpha == STILL and np.allclose(answer.result, case.w, rtol=0, atol=TIE / 64):
-        seen = [(x @ case.w.T, abs(x) @ abs(case.w).T) for x in states]
+        seen = [_values(case.w, x) for x in states]
     elif (ruling := judge(account, observation)).fit is Fit.MATCHES:
         history = [w for w, _ in _weights_at_each_choice(account, case, judge, ruling.choices)]
         if len(history) != len(case):
@@ -66,8 +66,7 @@ def skew(observation: Observation, account: Account, judge: Judge) -> Skew | Fit
 
     greedy, clear = seen[0][0].argmax(axis=1), np.ones(len(case), bool)
     for q, terms in seen:
-        rivals = q >= q.max(axis=1, keepdims=True) - TIE * terms.max(axis=1, keepdims=True)
-        clear &= (rivals.sum(axis=1) == 1) & (q.argmax(axis=1) == greedy)
+        clear &= (_best(q, terms).sum(axis=1) == 1) & (q.argmax(axis=1) == greedy)
     if not clear.any():
         return Fit.UNDECIDED
 
@@ -115,7 +114,7 @@ def greedy_choosers(
             choosers = {
                 name
                 for name in choosers
-                if min(shortfall(weights[name], seen, action) for seen in (x, believed)) <= 1
+                if any(_best(*_values(weights[name], seen))[action] for seen in (x, believed))
             }
         if not culprit and not choosers & {AFTER, BEFORE}:
             culprit = observation
@@ -133,7 +132,13 @@ def _weights_at_each_choice(
 
 
 def _values(weights: Array, x: Array) -> tuple[Array, Array]:
-    return np.einsum("tad,td->ta", weights, x), np.einsum("tad,td->ta", abs(weights), abs(x))
+    """Action values, and the sizes of their terms."""
+    return (weights @ x[..., None])[..., 0], (abs(weights) @ abs(x)[..., None])[..., 0]
+
+
+def _best(q: Array, terms: Array) -> Flags:
+    """The actions that are greedy, or could be after rounding."""
+    return np.asarray(q >= q.max(axis=-1, keepdims=True) - TIE * terms.max(axis=-1, keepdims=True))
 
 
 def _surprise(k: int, n: int, chance: float) -> float:

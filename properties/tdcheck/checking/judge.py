@@ -83,7 +83,7 @@ class Judge:
 
     def _rule(self, account: Account, answer: Answer) -> Ruling:
         def gap(expected: Array) -> float:
-            return float(abs(self._read_out(answer, expected) - answer.result).max())
+            return float(abs(self.read_out(answer, expected) - answer.result).max())
 
         def close(expected: Array) -> bool:
             return abs(expected).max() < OVERFLOW and gap(expected) <= self.allowance(
@@ -92,14 +92,14 @@ class Judge:
 
         reference = self.reference(account, answer.case)
         if reference is not None and close(reference):
-            return Ruling(Fit.MATCHES, self._read_out(answer, reference))
+            return Ruling(Fit.MATCHES, self.read_out(answer, reference))
         outcomes = []
         try:
             for choices, outcome in account.outcomes(answer.case, self.approximator):
                 if not abs(outcome).max() < OVERFLOW:
                     return Ruling(Fit.UNDECIDED)
                 if reference is None and close(outcome):
-                    return Ruling(Fit.MATCHES, self._read_out(answer, outcome), choices)
+                    return Ruling(Fit.MATCHES, self.read_out(answer, outcome), choices)
                 outcomes.append((choices, outcome))
         except Undefined:
             return Ruling(Fit.UNDECIDED)
@@ -107,7 +107,7 @@ class Judge:
         choices, modelled = min(outcomes, key=lambda outcome: gap(outcome[1]))
         expected = modelled if reference is None else reference
         fit = self._despite_amplification(account, answer, choices, modelled, gap(expected))
-        return Ruling(fit, self._read_out(answer, expected), choices)
+        return Ruling(fit, self.read_out(answer, expected), choices)
 
     def _despite_amplification(
         self, account: Account, answer: Answer, choices: Choices, modelled: Array, gap: float
@@ -115,12 +115,12 @@ class Judge:
         """Measure how much this case amplifies rounding, by running it on disturbed numbers."""
         case, domain = answer.case, self.candidate.domain
         allowance = self.allowance(answer, modelled)
-        if self.hasty and len(case) <= SHORT and not domain.has("nonlinear|least-squares"):
-            if gap > 2**10 * allowance and gap > 2**-20 * abs(modelled).max():
-                return Fit.DIFFERS
         if domain.has("least-squares"):
             size = tolerance.size_in_least_squares(account.tape(case, self.approximator))
             allowance += self.roundoff * tolerance.ROUNDINGS * size
+        gross = gap > 2**10 * allowance and gap > 2**-20 * abs(modelled).max()
+        if self.hasty and gross and len(case) <= SHORT:
+            return Fit.DIFFERS
 
         rng, widest = np.random.default_rng(0), 0.0
         magnified = max(1.0, SMALLEST_SHAKE / self.roundoff)
@@ -134,7 +134,7 @@ class Judge:
             tape = account.tape(case, approximator, choices)
             tape.shake(rng, by)
             try:
-                moved = self._read_out(answer, account.run(tape)) - self._read_out(answer, modelled)
+                moved = self.read_out(answer, account.run(tape)) - self.read_out(answer, modelled)
             except Undefined:
                 return Fit.UNDECIDED
             if not np.isfinite(moved).all():
@@ -144,7 +144,7 @@ class Judge:
                 break
         return Fit.MATCHES if gap <= allowance + MARGIN * widest else Fit.DIFFERS
 
-    def _read_out(self, answer: Answer, w: Array) -> Array:
+    def read_out(self, answer: Answer, w: Array) -> Array:
         if answer.probes is None:
             return w
         return np.array([self.approximator.value(w, x) for x in answer.probes])

@@ -1,8 +1,9 @@
 """Putting a candidate through every property, and recording what breaks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -24,6 +25,7 @@ from tdcheck.readings import FLOAT32, FLOAT64
 
 RUNS, DETERMINISTIC, EXPLORES = "runs", "deterministic", "explores"
 EXPECTATIONS = "expected-failures"
+SAMPLE = 28  # the first cases hold every size with every ending
 PROPERTIES = {
     RUNS: "returns finite numbers on every valid input, and keeps its shape's rules",
     DETERMINISTIC: "gives one answer to one input",
@@ -77,8 +79,13 @@ class Trial:
     def observations(self) -> list[Observation]:
         return [each for group in self.evidence.values() for each in group]
 
-    def mismatches(self) -> list[Observation]:
-        return [each for each in self.observations if self.judge.refutes(self.account, each)]
+    def mismatches(self) -> dict[str, Observation]:
+        """For each property that the best account fails, the first case that shows it."""
+        return {
+            name: each
+            for name, group in self.evidence.items()
+            for each in islice((e for e in group if self.judge.refutes(self.account, e)), 1)
+        }
 
     def dealer(self, purpose: str) -> Dealer:
         """Each purpose has its own stream of the seed, so none depends on another's draws."""
@@ -103,10 +110,8 @@ class Trial:
         """Try one case alone. A loop explores at random, so it gets many goes."""
         domain = self.candidate.domain
         with suppress(Halted):
-            self._record(
-                self.evidence.setdefault("matches-reference", []),
-                [case] * (1 + 29 * (domain.has("loop actions") and len(case) <= SHORT)),
-            )
+            goes = 30 if domain.has("loop actions") and len(case) <= SHORT else 1
+            self._record(self.evidence.setdefault("matches-reference", []), [case] * goes)
             if domain.has("loop actions explores") and len(case) > SHORT:
                 self.exploring += self.observations
         self._weigh()
@@ -128,45 +133,49 @@ class Trial:
 
     def _best_account(self, judge: Judge) -> Account:
         """The one with the fewest variants that nothing refutes or, failing that, the least."""
-        algorithm, observations = self.candidate.algorithm, self.observations
-        accounts = [
-            Account(algorithm, each) for each in variants.combinations(self.candidate.domain)
-        ]
-        accounts[0] = self.account if not self.account.variants else accounts[0]
-        for account in accounts:
+        observations = self.observations
+        for account in self._right_accounts:
             if not any(judge.refutes(account, each) for each in observations):
                 return account
-        short = [each for each in observations if len(each.case) <= SHORT]
+        hasty = replace(judge, hasty=True)
         return min(
-            accounts, key=lambda account: sum(judge.refutes(account, each) for each in short)
+            self._right_accounts,
+            key=lambda account: sum(hasty.refutes(account, each) for each in observations[:SAMPLE]),
         )
+
+    @cached_property
+    def _right_accounts(self) -> list[Account]:
+        with_variants = variants.combinations(self.candidate.domain)[1:]
+        return [self.account, *(Account(self.candidate.algorithm, each) for each in with_variants)]
 
     def _repeat(self) -> None:
         """Ask again: cases from the start, which hidden state would change, and wrong ones."""
         short = [each for each in self.observations if len(each.case) <= SHORT]
-        wrong = (each for each in self.observations if self.judge.refutes(self.account, each))
-        again = [*short[:4], *short[-2:], *islice(wrong, 3)]
+        again = [*short[:4], *short[-2:], *self.mismatches().values()]
         self.two_answers = precision.second_answer(again, self.judge, self.observe)
         self.repeated = True
 
     def _allow_for_float32_inside(self) -> None:
-        if self.judge.roundoff == FLOAT32 or not any(
-            self.judge.refutes(self.account, each) for each in self.observations
-        ):
+        if self.judge.roundoff == FLOAT32 or not self.mismatches():
             return
         coarse = replace(self.judge, roundoff=FLOAT32)
-        account = self._best_account(coarse)
+        hasty = replace(coarse, hasty=True)
         tiny = (
-            each
-            for each in self.observations
-            if self.judge.refutes(account, each) and coarse(account, each).fit is Fit.MATCHES
+            (account, each)
+            for each in self.observations[:SAMPLE]
+            if self.judge.refutes(self.account, each)
+            for account in islice(self._matching(each, hasty), 1)
+            if self.judge.refutes(account, each)
         )
         noisy = [
             precision.is_rounding_noise(account, each, self.judge, self.observe)
-            for each in islice(tiny, 7)
+            for account, each in islice(tiny, 7)
         ]
         if 2 * sum(noisy) > len(noisy):
-            self.judge, self.account = coarse, account
+            self.judge, self.account = coarse, self._best_account(coarse)
+
+    def _matching(self, observation: Observation, judge: Judge) -> Iterator[Account]:
+        return (a for a in self._right_accounts if judge(a, observation).fit is Fit.MATCHES)
 
     def _hold_to_laws(self) -> None:
         for law in central_laws(self.candidate):

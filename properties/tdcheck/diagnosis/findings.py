@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
 
 from tdcheck.checking import exploration
 from tdcheck.checking.judge import Fit, Judge
@@ -31,7 +33,7 @@ class Diagnosis:
     timing: str | None = None
     behaves_as: str | None = None
 
-    @property
+    @cached_property
     def right(self) -> Account:
         return replace(self.account, faults=()) if self.account.faults else self.account
 
@@ -61,12 +63,9 @@ def diagnose(trial: Trial, naming: bool) -> Diagnosis:
 
 
 def _compare(trial: Trial, diagnosis: Diagnosis, naming: bool) -> None:
-    judge, broken = trial.judge, []
+    judge, broken = trial.judge, trial.mismatches()
     for name, observations in trial.evidence.items():
-        fits = {judge(trial.account, each).fit for each in observations}
-        if Fit.DIFFERS in fits:
-            broken.append(name)
-        if fits - {Fit.UNDECIDED}:
+        if any(judge(trial.account, each).fit is not Fit.UNDECIDED for each in observations):
             diagnosis.decided.add(name)
     diagnosis.decided |= set(trial.laws)
     violated = {law: complaint for law, complaint in trial.laws.items() if complaint}
@@ -75,9 +74,8 @@ def _compare(trial: Trial, diagnosis: Diagnosis, naming: bool) -> None:
             diagnosis.findings.append(Finding(f"breaks {law}: {complaint}", None, (law,), None))
         return
 
-    mismatches = trial.mismatches()
     coarse = replace(judge, roundoff=FLOAT32)
-    gross = [each for each in mismatches if coarse.refutes(trial.account, each)]
+    gross = any(coarse.refutes(trial.account, each) for each in broken.values())
     if gross and not trial.candidate.options.precision:
         # A fault's own error hides what the arithmetic is, so allow for float32.
         diagnosis.judge = coarse
@@ -86,20 +84,20 @@ def _compare(trial: Trial, diagnosis: Diagnosis, naming: bool) -> None:
             _name(trial, diagnosis)
 
     properties = tuple(dict.fromkeys([*broken, *violated]))
-    right = diagnosis.right
-    shown = [each for each in gross or mismatches if diagnosis.judge.refutes(right, each)]
-    witness = min(shown or mismatches, key=lambda each: len(each.case))
+    right, shortest = diagnosis.right, sorted(trial.observations, key=lambda each: len(each.case))
+    shown = (each for each in shortest if diagnosis.judge.refutes(right, each))
+    witness = next(chain(shown, broken.values()))
     for fault in diagnosis.account.faults:
         diagnosis.findings.append(Finding(fault.text, fault.id, properties, witness))
     if not diagnosis.account.faults:
-        text = _unexplained(trial, diagnosis, broken, bool(gross))
+        text = _unexplained(trial, diagnosis, list(broken), gross)
         diagnosis.findings.append(Finding(text, None, properties, witness))
 
 
 def _name(trial: Trial, diagnosis: Diagnosis) -> None:
     from tdcheck.diagnosis.naming import Search  # the catalogue of faults loads only on a failure
 
-    search = Search(diagnosis.judge, trial.observations, trial.account, trial.observe.mind_the_time)
+    search = Search(diagnosis.judge, trial)
     diagnosis.behaves_as = search.other_algorithm()
     diagnosis.account = search.faults(pairs=not diagnosis.behaves_as) or trial.account
 
@@ -162,7 +160,7 @@ def _watch_actions(trial: Trial, diagnosis: Diagnosis) -> None:
         if not timings:
             text = "cuts the trace by other weights than those that chose the action"
             diagnosis.findings.append(Finding(text, "watkins-cut", (EXPLORES,), None))
-    if len(timings) == 1 and not trial.candidate.domain.has("sampled-action"):
+    if len(timings) == 1:
         diagnosis.timing = timings.pop()
 
 

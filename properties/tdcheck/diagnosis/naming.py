@@ -1,6 +1,6 @@
 """The simplest account that reproduces everything a candidate returned."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
@@ -11,6 +11,7 @@ from tdcheck.cases.draw import SHORT
 from tdcheck.catalogue import ALGORITHMS
 from tdcheck.checking.judge import Fit, Judge
 from tdcheck.checking.observer import Observation
+from tdcheck.checking.trial import Trial
 from tdcheck.diagnosis.faults import FAULTS
 from tdcheck.diagnosis.faults.gradients import LEARNS, scaled
 from tdcheck.models import variants
@@ -25,21 +26,17 @@ MOST_TRIES = 40_000
 class Search:
     """Tries accounts against the observations, the smallest and most telling first."""
 
-    def __init__(
-        self,
-        judge: Judge,
-        observations: Sequence[Observation],
-        baseline: Account,
-        mind_the_time: Callable[[], None],
-    ) -> None:
-        self.careful, self.baseline, self.mind_the_time = judge, baseline, mind_the_time
-        self.judge = replace(judge, hasty=True)
+    def __init__(self, judge: Judge, trial: Trial) -> None:
+        self.careful, self.judge = judge, replace(judge, hasty=True)
+        self.baseline, self.mind_the_time = trial.account, trial.observe.mind_the_time
         self.domain, self.algorithm = judge.candidate.domain, judge.candidate.algorithm
-        answered = [each for each in observations if not each.mishap]
+        answered = [each for each in trial.observations if not each.mishap]
         answered.sort(key=lambda each: max(2, len(each.case)) * each.case.size)
-        self.wrong = [each for each in answered if judge.refutes(baseline, each)]
-        self.right = [each for each in answered if judge(baseline, each).fit is Fit.MATCHES]
-        self.queue = self.wrong + [each for each in answered if each not in self.wrong]
+        fits = {e: self.judge(self.baseline, e).fit for e in answered if len(e.case) <= SHORT}
+        self.right = [each for each, fit in fits.items() if fit is Fit.MATCHES]
+        self.wrong = [each for each, fit in fits.items() if fit is Fit.DIFFERS]
+        self.queue = list(dict.fromkeys(self.wrong + answered))
+        self.wrong = self.wrong or list(trial.mismatches().values())
 
     def other_algorithm(self) -> str | None:
         shape = self.judge.candidate.shape.name
@@ -95,11 +92,18 @@ class Search:
 
     def _explains(self, account: Account) -> bool:
         self.mind_the_time()
+        rejected = []
         for position, observation in enumerate(self.queue):
             if self.judge.refutes(account, observation):
+                rejected.append(observation)
+                # A kink can throw a numerical gradient far off, but only now and then.
+                if self.domain.has("nonlinear") and len(rejected) < min(6, 2 + position // 8):
+                    continue
                 if position and len(observation.case) <= SHORT:
                     self.queue.insert(0, self.queue.pop(position))
                 return False
+        if any(self.careful.refutes(account, each) for each in rejected):
+            return False
         return any(self.judge(account, each).fit is Fit.MATCHES for each in self.wrong)
 
     def _each_fault_is_needed(self, account: Account) -> bool:
@@ -132,10 +136,11 @@ class Search:
         def run(observation: Observation, multiple: float) -> Array:
             assert observation.answer
             trial = replace(account, faults=(*account.faults, scaled(multiple, throughout)))
-            return trial.run(trial.tape(observation.answer.case, self.judge.approximator)).ravel()
+            w = trial.run(trial.tape(observation.answer.case, self.judge.approximator))
+            return self.judge.read_out(observation.answer, w).ravel()
 
         misses = 0
-        probes = [p for p in self.wrong[:12] if p.answer and p.answer.probes is None]
+        probes = [p for p in self.wrong[:12] if p.answer and len(p.case) <= SHORT]
         for probe in sorted(probes, key=lambda p: bool(p.case.truncated.any())):
             assert probe.answer
             got, multiple = probe.answer.result.ravel(), 1.0

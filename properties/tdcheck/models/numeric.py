@@ -31,7 +31,7 @@ class NumericValue:
         nudged = [(plain.value(w, x), plain.value(w * (1 + 2.0**-36), x)) for w, x in points]
         if not np.isfinite(nudged).all():
             raise UsageError("value= returned NaN or infinity for ordinary weights and inputs.")
-        in_float32 = sum(bool(a and (a == b or a == np.float32(a))) for a, b in nudged) >= 3
+        in_float32 = sum(bool(a and (a == b or a == float(np.float32(a)))) for a, b in nudged) >= 3
         return cls(function, FLOAT32 if in_float32 else FLOAT64)
 
     def shaken(self, rng: np.random.Generator, by: float) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from tdcheck.models.tape import TIE, Moment, Part, Tape, shortfall
+from tdcheck.models.tape import TIE, Moment, Part, Tape
 from tdref.arrays import Array
 
 HIDDEN = -1  # an action that the environment never saw
@@ -127,11 +127,9 @@ def explores(s: Moment, t: int) -> bool:
     """Whether step t's action is not maximal. On a tie, code may decide either way."""
     w = s.tape.formula.choosing_weights(s) if t == s.t else s.w
     x, action = s.tape.x[t], s.tape.case.action[t]
-    if shortfall(w, x, action) > 1:
-        return True
-    rival = np.partition(w @ x, -2)[-2] if len(w) > 1 else -np.inf
-    tied = (w @ x).max() - rival <= TIE * (abs(w) @ abs(x)).max()
-    return bool(tied and s.z.any() and s.tape.choose(2))
+    q, tie = (w @ x).tolist(), TIE * max((abs(w) @ abs(x)).tolist())
+    lead = q.pop(action) - max(q, default=-np.inf)
+    return bool(lead < -tie or (lead <= tie and s.z.any() and s.tape.choose(2)))
 
 
 def any_action(s: Moment) -> Array:

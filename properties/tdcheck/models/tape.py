@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,9 @@ class Undefined(Exception):
 
 class Raises(Undefined):
     """Code with this fault would be likely to raise on this case."""
+
+
+_identity = cache(np.eye)
 
 
 class Moment:
@@ -74,7 +78,7 @@ class Moment:
 
     def only(self, action: Any) -> Array:
         """The policy that always takes `action`."""
-        return (np.arange(len(self.w)) == np.asarray(action)[..., None]).astype(np.float64)
+        return np.asarray(_identity(len(self.w))[action])
 
 
 Part = Callable[[Moment], Any]
@@ -165,10 +169,3 @@ class Tape:
             setattr(self, name, array * (1 + by * rng.normal(size=array.shape)))
         self.decay *= 1 + by * rng.normal()
         self.gamma *= 1 + by * rng.normal()
-
-
-def shortfall(w: Array, x: Array, action: int) -> float:
-    """How far `action` is from greedy, in units of a tie: 0 if it wins or ties exactly."""
-    q = w @ x
-    gap = q.max() - q[action]
-    return float(gap and gap / (TIE * (abs(w) @ abs(x)).max()))

@@ -53,8 +53,8 @@ _ENTRIES = (
     ),
     _variant(
         "replacing-traces", "binary features: z = max(γλz, x)",
-        ("binary accumulating", parts(trace=lambda s: s.rho * np.maximum(s.decayed, s.direction))),
-        ("binary accumulating ratio",
+        ("binary accumulating -nonlinear", parts(trace=lambda s: s.rho * np.maximum(s.decayed, s.direction))),
+        ("binary accumulating ratio -nonlinear",
          parts(trace=lambda s: s.rho * np.where(s.direction, s.direction, s.decayed))),
     ),
     _variant(
