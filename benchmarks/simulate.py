@@ -91,8 +91,8 @@ def summarise(ratios):
 def cell(algorithm, d, runs):
     """Millions of steps a second, for tdref and for JAX."""
     mrp, X, arrays = problem(d)
-    cost = {"recursive_lstd": d * d, "lstd": min(d * d, 200)}.get(algorithm, d)
-    steps = max(10**8 // ((cost + 25) * runs), 8 if algorithm == "recursive_lstd" else 1000)
+    cost = {"recursive_lstd": d * d, "lstd": min(d * d, 50)}.get(algorithm, d)
+    steps = max(2 * 10**8 // ((cost + 25) * runs), 8 if algorithm == "recursive_lstd" else 1000)
     ours = partial(tdref.simulate, algorithm, mrp, X, steps=steps, runs=runs, **SETTINGS)
     vmaps = [False, True] if runs > 1 and runs * cost < 2**24 else [False]
     theirs = min(

@@ -5,7 +5,6 @@ from importlib import import_module
 from typing import TypeVar
 
 from tdref.algorithms.memory import Memory
-from tdref.simulation.tables import SparseTable, Table
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -39,9 +38,9 @@ def padded(d: int, compiled: bool) -> int:
     return -(-d // lanes) * lanes
 
 
-def suited(memory: Memory, table: Table, compiled: bool) -> Memory:
+def suited(memory: Memory, sparse: bool, compiled: bool) -> Memory:
     """Compiled code keeps the trace of sparse features sparse, unless a matrix needs it dense."""
-    if not (compiled and isinstance(table, SparseTable) and memory.z.size and not memory.A.size):
+    if not (compiled and sparse and memory.z.size and not memory.A.size):
         return memory
     from tdref.simulation.compiled import sparse_traces
 

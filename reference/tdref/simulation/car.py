@@ -27,7 +27,7 @@ from tdref.simulation.batches import in_batches
 from tdref.simulation.loops import memory_of
 from tdref.simulation.noise import STRIDE, counters, scramble, uniform
 from tdref.simulation.results import report_divergence
-from tdref.simulation.tables import SparseTable, aligned_zeros, row, with_features
+from tdref.simulation.tables import aligned_zeros, binary
 from tdref.simulation.walk import Record
 
 LEFT, GOAL, RIGHT, TOP_SPEED = -1.2, 0.5, 0.6, 0.07
@@ -54,6 +54,7 @@ class _Agent(NamedTuple):
     scale: Vector
     offsets: Matrix
     strides: Indices
+    ones: Vector
     epsilon: float
     max_steps: int
     settings: Settings
@@ -99,24 +100,22 @@ def mountain_car(
     )
     settings = Settings(step_size("alpha", finite("alpha", alpha)), 0.0, gamma, lam, None)
     grid = coder.low.copy(), coder.scale, coder.offsets, coder.strides
-    agent = _Agent(*grid, epsilon, count("max_steps", max_steps), settings)
+    agent = _Agent(*grid, np.ones(coder.tilings), epsilon, count("max_steps", max_steps), settings)
     require_memory(runs * (d + episodes) + 6 * d, "the weights", "Use fewer runs or tiles.")
     first = np.zeros(d) if w0 is None else numbers("w0", w0, (ACTIONS, coder.size)).ravel()
     method = Method("td_lambda" if lam else "td0", 1, RIDGE, LINEAR)
     fast, starts = backend.use_numba(compiled), counters(seed, runs)
-    loop = backend.prepared(_sarsa(method.algorithm.rule), fast)
+    loop = backend.prepared(_sarsa(method.algorithm.rule, coder.tilings), fast)
     weights, lengths = np.empty((runs, d)), np.zeros((runs, episodes), np.intp)
 
     def drive(batch: slice, stop: Event) -> None:
-        active = 2 * ACTIONS * coder.tilings
-        offsets = np.arange(0, active + 1, coder.tilings)
-        table = SparseTable(offsets, np.zeros(active, np.intp), np.ones(active), d)
+        pairs = np.zeros((2 * ACTIONS, coder.tilings), np.intp)
         for run in range(runs)[batch]:
-            memory = backend.suited(method.memory(first[None], aligned_zeros), table, fast)
+            memory = backend.suited(method.memory(first[None], aligned_zeros), True, fast)
             car = np.zeros(1, _CAR)
             car["counter"] = starts[run]
             while car[0]["episodes"] < episodes and not stop.is_set():
-                loop(car, agent, table, memory, lengths[run], 2**16)
+                loop(car, agent, pairs, memory, lengths[run], 2**16)
             weights[run] = memory.w[0]
 
     in_batches(drive, runs, runs, count("threads", threads) if fast else 1)
@@ -125,22 +124,28 @@ def mountain_car(
     return MountainCarRun(weights.reshape(runs, ACTIONS, -1), lengths, diverged, coder)
 
 
-def _sarsa(rule: Rule) -> Callable[[Record, _Agent, SparseTable, Memory, Indices, int], None]:
+def _sarsa(rule: Rule, tilings: int) -> Callable[..., None]:
     def loop(
-        cars: Record, agent: _Agent, table: SparseTable, memory: Memory, lengths: Indices, most: int
+        cars: Record, agent: _Agent, pairs: Indices, memory: Memory, lengths: Indices, most: int
     ) -> None:
-        """At most so many steps. The table's rows are the actions of the last two states."""
+        """At most so many steps. `pairs` holds the tiles of each action in the last two states."""
+        assert pairs.shape[1] == tilings  # lets the compiler unroll
+        assert agent.offsets.shape == (tilings, 2)
         car, m = cars[0], memory_of(memory, np.uint64(0))
-        point = car["point"]
+        point, d = car["point"], len(m.w)
         for _ in range(most):
             if car["steps"] == 0:
                 point[0], point[1] = -0.6 + 0.2 * _random(car), 0.0
-                car["pair"] = _choose(car, agent, table, m.w, 0)
+                car["pair"] = _choose(car, agent, pairs, m.w, 0)
             pair = car["pair"]
             point[0], point[1], arrived = mountain_car_step(point[0], point[1], pair % ACTIONS)
-            car["pair"] = _choose(car, agent, table, m.w, ACTIONS if pair < ACTIONS else 0)
-            step = Step(pair, -1.0, 0.0 if arrived else agent.settings.gamma, car["pair"], 1.0)
-            rule(m, with_features(table, step), agent.settings)
+            car["pair"] = _choose(car, agent, pairs, m.w, ACTIONS if pair < ACTIONS else 0)
+            x, x_next = (
+                binary(pairs[pair], agent.ones, d),
+                binary(pairs[car["pair"]], agent.ones, d),
+            )
+            discount = 0.0 if arrived else agent.settings.gamma
+            rule(m, Step(x, -1.0, discount, x_next, 1.0), agent.settings)
             car["steps"] += 1
             if arrived or car["steps"] == agent.max_steps:
                 restart(m, True)
@@ -152,21 +157,18 @@ def _sarsa(rule: Rule) -> Callable[[Record, _Agent, SparseTable, Memory, Indices
     return loop
 
 
-def _choose(car: Record, agent: _Agent, table: SparseTable, w: Vector, base: int) -> Record:
+def _choose(car: Record, agent: _Agent, pairs: Indices, w: Vector, base: int) -> int:
     """Code the car's state into the rows from `base` on, and pick one of them ε-greedily."""
-    tilings, size = len(agent.offsets), table.width // ACTIONS
-    active = table.indices[base * tilings : (base + ACTIONS) * tilings]
-    active_tiles(
-        car["point"], agent.low, agent.scale, agent.offsets, agent.strides, active[:tilings]
-    )
-    for action in range(1, ACTIONS):
-        for i in range(tilings):
-            active[action * tilings + i] = active[i] + action * size
+    active_tiles(car["point"], agent.low, agent.scale, agent.offsets, agent.strides, pairs[base])
+    for tiling in range(pairs.shape[1]):
+        tile = pairs[base, tiling]
+        for action in range(1, ACTIONS):
+            pairs[base + action, tiling] = tile + action * (len(w) // ACTIONS)
     if agent.epsilon and _random(car) < agent.epsilon:
         return base + int(ACTIONS * _random(car))
     best, highest, ties = base, -np.inf, 0
     for pair in range(base, base + ACTIONS):
-        q = dot(w, row(table, pair))
+        q = dot(w, binary(pairs[pair], agent.ones, len(w)))
         ties = 1 if q > highest else ties + (q == highest)
         if q > highest or (q == highest and ties * _random(car) < 1):
             best, highest = pair, q

@@ -105,7 +105,7 @@ class Job:
         rule, (runs, width) = self.method.algorithm.rule, memory.w.shape
         if not self.compiled and self.method.approximator is None and runs > 2:
             return all_at_once(rule)
-        short = width <= 32 and not isinstance(self.table, SparseTable)
+        short = width <= 256 and (self.tabular or not isinstance(self.table, SparseTable))
         widths = widths_of(self.table, memory) if short else ()
         layout = f"{type(self.table).__name__} {window > 1}"
         return backend.prepared(run_by_run(rule, widths), self.compiled, layout)
@@ -115,7 +115,9 @@ class Job:
         w = np.zeros((runs, self.width(d)))
         if not self.tabular:
             w[:, :d] = w0
-        return backend.suited(self.method.memory(w, aligned_zeros), self.table, self.compiled)
+        return backend.suited(
+            self.method.memory(w, aligned_zeros), isinstance(self.table, SparseTable), self.compiled
+        )
 
     def _stretch(self, start: int, runs: int, d: int, window: int) -> Stretch:
         """As many steps as take a small part of a second, so that Ctrl-C is soon seen."""

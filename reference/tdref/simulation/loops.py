@@ -13,7 +13,7 @@ from tdref.algorithms.catalogue import Rule
 from tdref.algorithms.memory import Memory, Settings, restart
 from tdref.approximators import Approximator
 from tdref.arrays import Vector
-from tdref.simulation.tables import Table, with_features
+from tdref.simulation.tables import Table, width_of, with_features
 from tdref.simulation.walk import Chain, Record, any_of, walk
 from tdref.simulation.window import slide
 
@@ -97,9 +97,9 @@ def all_at_once(rule: Rule) -> Loop:
     return loop
 
 
-def widths_of(table: Record, m: Memory) -> tuple[int, ...]:
+def widths_of(table: Table, m: Memory) -> tuple[int, ...]:
     vectors = m.w.shape[1], m.z.shape[1], m.h.shape[1], m.b.shape[1], m.u.shape[1]
-    return (table.shape[1], m.carry.shape[1], m.A.shape[1], m.A.shape[2], *vectors)
+    return (width_of(table), m.carry.shape[1], m.A.shape[1], m.A.shape[2], *vectors)
 
 
 def memory_of(m: Memory, run: np.uint64) -> Memory:

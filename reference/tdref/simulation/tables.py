@@ -57,6 +57,10 @@ def aligned_zeros(shape: tuple[int, ...]) -> Array:
     return spare[first : first + size].reshape(shape)
 
 
+def width_of(table: Table) -> int:
+    return table.width if isinstance(table, SparseTable) else table.shape[1]
+
+
 def row(table: Table, state: Record) -> Record:
     """The features of a state, or of a column of states."""
     if isinstance(table, np.ndarray):
@@ -68,6 +72,11 @@ def row(table: Table, state: Record) -> Record:
     runs = np.arange(len(counts)).repeat(counts)
     places = np.arange(len(runs)) + (last[:, 0] - counts.cumsum())[runs]
     return SparseRows(runs, table.indices[places], table.values[places])
+
+
+def binary(active: Indices, ones: Vector, size: int) -> Record:
+    """The features that are 1 at the active indices."""
+    return SparseVector(active, ones, size)
 
 
 def with_features(table: Table, step: Step) -> Step:

@@ -47,6 +47,17 @@ def test_the_cache_is_used_until_a_callee_changes(copy):
     assert python("print(learn())", copy) == ["0.75"]
 
 
+def test_each_kind_of_loop_runs_straight_from_the_cache(tmp_path):
+    script = """
+import numpy as np
+line = tdref.MRP(np.eye(60, k=1), np.ones(60), 1, np.eye(60)[-1])
+for name in "gradient_mc", "td_lambda":
+    print(tdref.simulate(name, line, np.eye(60), episodes=2, alpha=0.1, lam=0.5).weights.sum())
+print(tdref.mountain_car(episodes=1, alpha=0.05, lam=0.9).weights.sum())
+"""
+    assert python(script, tmp_path) == python(script, tmp_path)
+
+
 def test_it_compiles_with_nowhere_to_keep_a_cache(copy):
     blocked = copy / "tdref/simulation/__pycache__"
     blocked.touch()  # a file where the folder would go, which stops even the superuser

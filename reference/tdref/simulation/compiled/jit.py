@@ -53,9 +53,14 @@ def _compile(function: FunctionType, layout: str) -> object:
         _known.add(callee)
     function.__qualname__ = f"{function.__name__}_{digest[:20]}"
     try:
-        return numba.njit(function, cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+        loop = numba.njit(function, cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
     except RuntimeError:  # nowhere to keep a cache
         return numba.njit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+    # Numba sets up its whole compiler before it reads the cache, which doubles the time to a first
+    # result. These loops use nothing of its runtime, and a miss sets the compiler up anyway.
+    cache = loop._cache
+    cache.load_overload = getattr(cache, "_load_overload", cache.load_overload)
+    return loop
 
 
 def _describe(thing: object, reached: dict[object, None]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from numba import types
 
 from tdref.algorithms import operations
@@ -76,12 +77,12 @@ def _clear(z: Numba, where: Numba) -> Numba:
 
 def _add_outer(A: Numba, a: Numba, x: Numba, z: Numba) -> Numba:
     def dense(A: Numba, a: Numba, x: Numba, z: Numba) -> Numba:
-        for i in range(len(x)):
-            add(A[i], a * x[i], z)
+        for i in range(len(x) - 1, -1, -1):  # the rows last read are still in the cache
+            add(A[np.uint64(i)], a * x[np.uint64(i)], z)
 
     def sparse(A: Numba, a: Numba, x: Numba, z: Numba) -> Numba:
         for k in range(x.first, x.last):
-            add(A[x.indices[k]], a * x.values[k], z)
+            add(A[np.uint64(x.indices[k])], a * x.values[k], z)
 
     return sparse if _is(Active, x) else dense
 
@@ -106,6 +107,18 @@ def _multiply_both_ways(A: Numba, z: Numba, u: Numba, right: Numba, left: Numba)
             add(left, u[i], A[i])
 
     return in_one_pass
+
+
+def _binary(active: Numba, ones: Numba, size: Numba) -> Numba:
+    return lambda active, ones, size: Active(active, ones, np.uint64(0), np.uint64(len(active)))
+
+
+def _width_of(table: Numba) -> Numba:
+    return (
+        (lambda table: table.width)
+        if _is(tables.SparseTable, table)
+        else lambda table: table.shape[1]
+    )
 
 
 def _with_features(table: Numba, step: Numba) -> Numba:
@@ -141,7 +154,8 @@ OVERLOADS: dict[Callable[..., object], Callable[..., object]] = {
     operations.values: _values,
     operations.add_both: _add_both,
     operations.gradient: lambda v, w, x: lambda v, w, x: x,
-    tables.row: lambda table, state: row_of,
+    tables.width_of: _width_of,
+    tables.binary: _binary,
     tables.with_features: _with_features,
     loops.memory_of: _memory_of,
     walk.any_of: lambda flags: lambda flags: flags,
