@@ -121,10 +121,10 @@ def confine():
     warnings.simplefilter("ignore")
 
 
-def measure(seed, count=None, jobs=1):
-    """Judge every mutant, or a random sample of them."""
+def measure(seed, count, jobs=1):
+    """Judge a random sample of the mutants."""
     chosen = [site for specimen in RIGHT.values() for site in sites(specimen)]
-    chosen = random.Random(seed).sample(chosen, min(count or len(chosen), len(chosen)))
+    chosen = random.Random(seed).sample(chosen, min(count, len(chosen)))
     with ProcessPoolExecutor(jobs, initializer=confine) as pool:
         results = pool.map(partial(judge, seed=seed), chosen)
         return [result for result in tqdm(results, total=len(chosen), disable=None) if result]
@@ -156,7 +156,7 @@ def table(results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--count", type=int, help="mutants to sample (default: all)")
+    parser.add_argument("--count", type=int, default=2000, help="mutants to sample, at most")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--seed", type=int, default=secrets.randbelow(2**31))
     arguments = parser.parse_args()

@@ -35,6 +35,12 @@ MISTAKES = [
         *(batch.dqn, batch.double, batch.huber),
     ),
     *wrong(
+        "terminal-bootstrap|autoreset",
+        "one-flag-not-in-the-error",
+        {"masks[t] * ahead": "ahead", "+ gae_lambda *": "+ masks[t] * gae_lambda *"},
+        targets.gae_ppo_float32,
+    ),
+    *wrong(
         "terminal-bootstrap",
         "truncation-wins",
         {"if terminated else": "if terminated and not truncated else"},
