@@ -48,7 +48,7 @@ DEMOS = {
         ("n-step", "sweeps", "error against the step size, for each n"),
         ("lambda", "sweeps", "error against the step size, for each trace decay"),
         ("boyan", "boyan", "LSTD gets more from each episode than TD"),
-        ("baird", "baird", "off-policy TD diverges; TDC, GTD2 and emphatic TD do not"),
+        ("baird", "baird", "off-policy TD diverges; TDC, GTD2 and expected emphatic TD do not"),
         ("spiral", "spiral", "nonlinear TD diverges on-policy"),
         ("kolter", "kolter", "the off-policy fixed point's error has no bound"),
         ("mountain-car", "mountain_car", "semi-gradient Sarsa's cost-to-go and learning curves"),

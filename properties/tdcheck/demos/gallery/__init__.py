@@ -1,0 +1,1 @@
+"""The demonstrations themselves: each measures, predicts, then draws."""
