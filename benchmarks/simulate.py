@@ -6,6 +6,7 @@
 Needs Numba, JAX and Linux. Throughput is in CPU time on one core, best of three, compilation
 excluded and sampling included; each side does the same number of steps. JAX gets the best of
 `scan` under `map` and under `vmap`, and its forms are first checked against `tdref.replay`.
+It also gets tdref's own shortcuts: alias sampling, and LSTD summed over states, not features.
 """
 
 import argparse

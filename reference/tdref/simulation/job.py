@@ -133,7 +133,7 @@ class Job:
         last = stop if varying and stop > start else start + 1
         alpha = sizes("alpha", self.alpha, start, last)
         beta = alpha if self.beta is None else sizes("beta", self.beta, start, last)
-        together = 1 if sparse else min(4, math.ceil(1024 / numbers))
+        together = 1 if sparse and uses else 4 if sparse else min(4, math.ceil(1024 / numbers))
         v = self.method.approximator
         return Stretch(start, stop, alpha, beta, self.lam, v, window < self.method.span, together)
 

@@ -64,8 +64,8 @@ def width_of(table: Table) -> int:
 def row(table: Table, state: Record) -> Record:
     """The features of a state, or of a column of states."""
     if isinstance(table, np.ndarray):
-        return table.take(state[:, 0], axis=0) if isinstance(state, np.ndarray) else table[state]
-    first, last = table.offsets[state], table.offsets[state + 1]
+        return table[state[:, 0] if isinstance(state, np.ndarray) else state]
+    first, last = table.offsets[state], table.offsets[1:][state]
     if not isinstance(state, np.ndarray):
         return SparseVector(table.indices[first:last], table.values[first:last], table.width)
     counts = (last - first)[:, 0]

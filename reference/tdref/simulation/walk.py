@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tdref.algorithms.operations import choose
 from tdref.algorithms.steps import Step
 from tdref.arguments import count
+from tdref.arrays import Matrix
 from tdref.processes import Process
 from tdref.processes.chains import reachable
 from tdref.processes.matrices import assemble
@@ -29,26 +30,20 @@ CURSOR = np.dtype(
     ],
     align=True,
 )
-_SPAN = np.dtype([("first", "u4"), ("count", "u4")], align=True)
-_OUTCOME = np.dtype(
-    [
-        ("reward", "f8"),
-        ("rho", "f8"),
-        ("state", "u4"),
-        ("successor", "u4"),
-        ("threshold", "u4"),
-        ("goes_on", "f4"),
-    ],
-    align=True,
-)
-_HALF, _LOW_HALF = np.uint64(32), np.uint64(2**32 - 1)
+_ZERO, _ONE, _HALF, _LOW_HALF = (np.uint64(number) for number in (0, 1, 32, 2**32 - 1))
 
 
 class Chain(NamedTuple):
-    """A process laid out for sampling. One extra state, the last, leads to the start states."""
+    """A process as an alias table, kept small because each draw waits for the one before.
 
-    spans: Records  # for each state, its columns of the alias table
-    outcomes: Records  # for each column, its own outcome and then its alias
+    One extra state, the last, leads to the start states. A move is twice the successor or, if it
+    terminates, twice the state plus 1.
+    """
+
+    spans: NDArray[np.uint32]  # for each state, its first column and how many it has
+    columns: NDArray[np.uint32]  # a threshold, and the move on either side of it
+    payments: Matrix  # reward and ρ, for each side of each column
+    by_state: bool  # or, if that is all they depend on, for each state going on and ending
     gamma: float
 
 
@@ -70,16 +65,19 @@ def _lay_out(process: Process) -> Chain:
     steps, starts = process.outcomes, np.flatnonzero(process.start)
     offsets = np.append(steps.offsets, len(steps) + len(starts))
     threshold, alias = alias_table(offsets, np.append(steps.probability, process.start[starts]))
-    own = np.zeros(offsets[-1], _OUTCOME)
-    moves = own[: len(steps)]
-    moves["reward"], moves["rho"], moves["state"] = steps.reward, steps.ratio, steps.state
-    moves["goes_on"] = ~steps.terminated
-    own["successor"] = np.append(np.where(steps.terminated, steps.state, steps.successor), starts)
-    own["threshold"] = threshold
-    spans = np.zeros(len(offsets) - 1, _SPAN)
-    spans["first"], spans["count"] = offsets[:-1], np.diff(offsets)
-    pairs = np.column_stack([np.arange(len(own)), alias]).ravel()
-    return Chain(spans, own.take(pairs), process.gamma)
+    ended = steps.terminated
+    moves = np.append(np.where(ended, 2 * steps.state + 1, 2 * steps.successor), 2 * starts)
+    columns = np.empty((len(moves), 3), np.uint32)
+    columns[:, 0], columns[:, 1], columns[:, 2] = threshold, moves, moves[alias]
+    spans = np.column_stack([offsets[:-1], np.diff(offsets)]).astype(np.uint32)
+    kinds, paid = 2 * steps.state + ended, (steps.reward, steps.ratio)
+    payments = np.zeros((2 * process.n_states, 2))
+    payments[kinds, 0], payments[kinds, 1] = paid
+    by_state = all(np.array_equal(payments[kinds, i], paid[i]) for i in (0, 1))
+    if not by_state:
+        sides = np.column_stack([np.arange(len(steps)), alias[: len(steps)]]).ravel()
+        payments = np.column_stack(paid)[sides]
+    return Chain(spans, columns, payments, by_state, process.gamma)
 
 
 def budget(process: Process, steps: int | None, episodes: int | None) -> int:
@@ -113,29 +111,31 @@ def cursors_at_start(chain: Chain, counters: NDArray[np.uint64]) -> Records:
     return cursors  # type: ignore[no-any-return]
 
 
-def draw(chain: Chain, state: int, bits: np.uint64) -> Record:
-    """An outcome of the state. The high bits pick a column, and the low bits a side of it."""
-    span: Record = chain.spans[state]
-    column = span["first"] + ((bits >> _HALF) * span["count"] >> _HALF)
-    own: Record = chain.outcomes[column + column]
-    return chain.outcomes[column + column + np.uint64((bits & _LOW_HALF) >= own["threshold"])]
+def draw(chain: Chain, state: Record, bits: np.uint64) -> tuple[Record, Record]:
+    """A move, and the number of its side. The high bits pick a column and the low bits a side."""
+    column = chain.spans[state, 0] + ((bits >> _HALF) * chain.spans[state, 1] >> _HALF)
+    side = np.uint64((bits & _LOW_HALF) >= chain.columns[column, 0])
+    return np.uint64(chain.columns[column, _ONE + side]), column + column + side
 
 
 def first_state(chain: Chain, bits: np.uint64) -> Record:
-    return draw(chain, len(chain.spans) - 1, scramble(bits))["successor"]
+    return draw(chain, len(chain.spans) - 1, scramble(bits))[0] >> _ONE
 
 
 def walk(chain: Chain, cursor: Record) -> tuple[Step, bool]:
     """Take a step, with states in place of features, and say whether it ended the episode."""
     cursor["counter"] += STRIDE
-    bits = scramble(cursor["counter"])
-    to = draw(chain, cursor["state"], bits)
-    ended = to["goes_on"] == 0
-    cursor["state"] = to["successor"]
+    state, bits = cursor["state"] + _ZERO, scramble(cursor["counter"])  # a copy, not a view
+    move, side = draw(chain, state, bits)
+    successor, ended = move >> _ONE, (move & _ONE) == _ONE
+    cursor["state"], discount = successor, chain.gamma
     if any_of(ended):
-        cursor["state"] = choose(ended, first_state(chain, bits), to["successor"])
-    discount = chain.gamma * np.float64(to["goes_on"])
-    return Step(to["state"], to["reward"], discount, to["successor"], to["rho"]), ended
+        cursor["state"] = choose(ended, first_state(chain, bits), successor)
+        discount = choose(ended, 0.0, discount)
+    paid = state + state + (move & _ONE) if chain.by_state else side
+    reward: Record = chain.payments[paid, 0]
+    rho: Record = chain.payments[paid, 1]
+    return Step(state, reward, discount, successor, rho), ended
 
 
 def any_of(flags: bool) -> bool:

@@ -49,7 +49,8 @@ def slide(
 
 
 def _read(link: Record) -> Step:
-    return Step(link["state"], link["reward"], link["discount"], link["successor"], link["rho"])
+    states: Record = np.uint64(link["state"]), np.uint64(link["successor"])
+    return Step(states[0], link["reward"], link["discount"], states[1], link["rho"])
 
 
 def _write(link: Record, step: Step) -> None:

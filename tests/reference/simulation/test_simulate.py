@@ -8,6 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import tdref
 from tdref import Decay, replay, sample_episodes, simulate
+from tdref.algorithms.catalogue import Algorithm
+from tdref.algorithms.operations import add_both, dot, scale_add
+from tdref.algorithms.rules.one_step import td_error
 
 SETTINGS = {"alpha": 0.02, "beta": 0.05, "lam": 0.6, "n": 3, "ridge": 0.1}
 both_paths = pytest.mark.parametrize("compiled", [False, True])
@@ -193,3 +196,25 @@ def test_bad_input(changes, message):
     given = {"algorithm": "td0", "process": CONTINUING, "features": X, "steps": 10, "alpha": 0.1}
     with pytest.raises((TypeError, ValueError), match=message):
         simulate(**{**given, **changes})
+
+
+def gtd_lambda(m, step, p):
+    delta = td_error(m.w, step, p)
+    scale_add(m.z, step.rho * p.gamma * p.lam, step.rho, step.x)
+    correction = step.discount * (1 - p.lam) * dot(m.h, m.z)
+    add_both(m.w, -p.alpha * correction, step.x_next, p.alpha * delta, m.z)
+    add_both(m.h, p.beta * delta, m.z, -p.beta * dot(m.h, step.x), step.x)
+
+
+@both_paths
+@pytest.mark.parametrize("features", [X, SPARSE], ids=["dense", "sparse"])
+def test_a_new_algorithm_is_one_rule_and_one_entry(features, compiled, monkeypatch):
+    monkeypatch.setitem(tdref.ALGORITHMS, "gtd_lambda", Algorithm(gtd_lambda, ("z", "h")))
+    run = simulate(
+        "gtd_lambda", EPISODIC, features, steps=50, **SETTINGS, runs=3, compiled=compiled
+    )
+    assert_allclose(
+        replayed("gtd_lambda", EPISODIC, X, {"steps": 50}, lam=0),
+        replayed("tdc", EPISODIC, X, {"steps": 50}),
+    )
+    assert_allclose(run.weights[0], replayed("gtd_lambda", EPISODIC, features, {"steps": 50}))

@@ -29,9 +29,15 @@ def _is(kind: type, argument: Numba) -> bool:
     return getattr(argument, "instance_class", None) is kind
 
 
+def _dense(*arguments: Numba) -> bool:
+    return all(isinstance(argument, types.Array) for argument in arguments)
+
+
 def _dot(w: Numba, x: Numba) -> Numba:
+    if _is(Trace, x):
+        return lambda w, x: dot(w, entries_of(x))
     if _is(Trace, w):
-        return lambda w, x: trace_dot(w, x)
+        return (lambda w, x: trace_dot(w, x)) if _is(Active, x) else lambda w, x: dot(x, w)
     if _is(Active, x):
         return lambda w, x: gather(w, x)
     return lambda w, x: inner(w, (x,))[0]
@@ -39,7 +45,9 @@ def _dot(w: Numba, x: Numba) -> Numba:
 
 def _add(w: Numba, a: Numba, x: Numba) -> Numba:
     if _is(Trace, x):
-        return lambda w, a, x: scatter(w, a, entries_of(x))
+        return lambda w, a, x: add(w, a, entries_of(x))
+    if _is(Trace, w):
+        return lambda w, a, x: trace_scale_add(w, 1.0, a, x)
     if _is(Active, x):
         return lambda w, a, x: scatter(w, a, x)
     return lambda w, a, x: blend(w, (x,), 1.0, (a,))
@@ -52,7 +60,7 @@ def _values(v: Numba, w: Numba, x: Numba, y: Numba) -> Numba:
 
 
 def _add_both(w: Numba, a: Numba, x: Numba, b: Numba, y: Numba) -> Numba:
-    if _is(Active, y):
+    if not _dense(w, x, y):
         return operations.add_both
     return lambda w, a, x, b, y: blend(w, (x, y), 1.0, (a, b))
 
@@ -60,11 +68,11 @@ def _add_both(w: Numba, a: Numba, x: Numba, b: Numba, y: Numba) -> Numba:
 def _scale_add(z: Numba, c: Numba, a: Numba, x: Numba) -> Numba:
     def dense_with_sparse(z: Numba, c: Numba, a: Numba, x: Numba) -> Numba:
         blend(z, (z,), c, (0.0,))
-        scatter(z, a, x)
+        add(z, a, x)
 
     if _is(Trace, z):
         return lambda z, c, a, x: trace_scale_add(z, c, a, x)
-    return dense_with_sparse if _is(Active, x) else lambda z, c, a, x: blend(z, (x,), c, (a,))
+    return (lambda z, c, a, x: blend(z, (x,), c, (a,))) if _dense(x) else dense_with_sparse
 
 
 def _clear(z: Numba, where: Numba) -> Numba:
@@ -129,7 +137,7 @@ def _with_features(table: Numba, step: Numba) -> Numba:
         x, x_next = row_of(table, step.x), row_of(table, step.x_next)
         return Step(x, step.reward, step.discount, x_next, step.rho)
 
-    return dense if isinstance(table, types.Array) else sparse
+    return dense if _dense(table) else sparse
 
 
 def _memory_of(m: Numba, run: Numba) -> Numba:

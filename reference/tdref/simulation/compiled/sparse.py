@@ -46,7 +46,7 @@ def row_of(table: SparseTable, state: int) -> Numba:
     return Active(table.indices, table.values, np.uint64(first), np.uint64(last))
 
 
-def entries_of(z: Trace) -> Active:
+def entries_of(z: Trace) -> Numba:
     return Active(z.indices, z.values, np.uint64(0), np.uint64(z.counts[0]))
 
 
