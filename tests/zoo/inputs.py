@@ -19,7 +19,7 @@ class Draw:
         self.kind = self.options.get("features", "dense")
         self.d = self.options.get("n_inputs", rng.choice([1, 2, 3, 5, 8, 70]))
         self.n_actions = int(rng.choice([1, 2, 3, 5]))
-        self.length = int(rng.choice([1, 2, 3, 7, 20, 40]))
+        self.length = 400 if trial % 20 == 19 else int(rng.choice([1, 2, 3, 7, 20, 40]))
         self.scale = rng.choice([0.01, 1.0, 1.0, 1.0 if "value" in self.options else 1000.0])
         self.states = self.features(6)
         if "value" in self.options:
@@ -27,6 +27,13 @@ class Draw:
 
     def numbers(self, *shape):
         return self.scale * self.rng.normal(size=shape)
+
+    def action_weights(self):
+        """One row for each action. Rows are sometimes equal, so that actions tie."""
+        rows = self.numbers(self.n_actions, self.d)
+        return (
+            rows[self.rng.integers(len(rows), size=len(rows))] if self.rng.random() < 0.3 else rows
+        )
 
     def rewards(self, *shape):
         whole = "integer-rewards" in self.options.get("also", ()) and self.rng.random() < 0.5
@@ -129,7 +136,7 @@ def batch(draw):
     flags, legal = draw.flags(size), draw.rng.random((size, n_actions)) < 0.5
     legal[np.arange(size), draw.rng.integers(n_actions, size=size)] |= ~flags["terminated"]
     return flags | {
-        "w": draw.numbers(n_actions, draw.d),
+        "w": draw.action_weights(),
         "w_target": draw.numbers(n_actions, draw.d),
         "obs": draw.features(size),
         "actions": draw.rng.integers(n_actions, size=size),
@@ -175,7 +182,7 @@ class Wander(gym.Env):
 def loop(draw):
     prediction = draw.specimen.algorithm == "td0"
     return {
-        "w": draw.numbers(draw.d) if prediction else draw.numbers(draw.n_actions, draw.d),
+        "w": draw.numbers(draw.d) if prediction else draw.action_weights(),
         "env": Wander(draw, 1 if prediction else draw.n_actions),
         "n_episodes": int(draw.rng.integers(1, 7)),
     }
