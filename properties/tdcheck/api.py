@@ -76,6 +76,8 @@ def check_laws(
     Settings(seed, effort)
     chosen = list(LAWS if ids is None else [ids] if isinstance(ids, str) else ids)
     require_known("law", chosen, LAWS)
+    if not chosen:
+        raise UsageError("there is no law to check.")
     if executor is None:
         return [run_law(id, seed, effort) for id in chosen]
     return [

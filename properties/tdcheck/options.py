@@ -137,8 +137,8 @@ def candidate(
         precision=precision,
         features=features,
         off_policy=off_policy,
-        without=frozenset([without] if isinstance(without, str) else without),
-        also=frozenset([also] if isinstance(also, str) else also),
+        without=_as_set(without),
+        also=_as_set(also),
         batched=batched,
         value=value,
         n_inputs=n_inputs,
@@ -157,6 +157,10 @@ def candidate(
         return marked
 
     return mark
+
+
+def _as_set(names: Collection[Any]) -> frozenset[Any]:
+    return frozenset([names] if isinstance(names, str) else names)
 
 
 def options_of(thing: object) -> Options | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from tdcheck.cases.case import Case
+from tdcheck.cases.suites import MATCHES
 from tdcheck.checking.candidate import Candidate
 from tdcheck.checking.guard import contained
 from tdcheck.checking.observer import Observer, Supervision
@@ -15,7 +16,7 @@ from tdcheck.diagnosis.findings import Diagnosis, Finding, diagnose
 from tdcheck.errors import UsageError, unknown
 from tdcheck.options import Settings, options_of
 from tdcheck.readings import FLOAT32
-from tdcheck.reporting.report import Property, Report, Verdict
+from tdcheck.reporting.report import Property, Report, Status, Verdict
 
 
 def run(
@@ -79,11 +80,7 @@ def _conclude(report: Report, trial: Trial, whole: bool) -> Report:
     error = None
     if verdict == "pass" and trial.observe.out_of_time:
         verdict, error = "error", "its time ran out. Raise the timeout, or lower the effort."
-    elif (
-        verdict == "pass"
-        and "xfail" not in statuses
-        and "matches-reference" not in diagnosis.decided
-    ):
+    elif verdict == "pass" and "xfail" not in statuses and MATCHES not in diagnosis.decided:
         verdict, error = (
             "error",
             "no case could be decided: the reference itself overflows or ties.",
@@ -111,18 +108,27 @@ def _conclude(report: Report, trial: Trial, whole: bool) -> Report:
     return with_failure(report, trial, diagnosis, (unexpected or diagnosis.findings)[0], whole)
 
 
+def _excuse(finding: Finding, id: str, expected: Mapping[str, str]) -> str | None:
+    """The declared reason for this finding to break this property, if there is one.
+
+    A fault, or a wrong result on generic inputs, covers whatever else follows from it.
+    """
+    covering = [id, finding.fault, MATCHES if MATCHES in finding.properties else None]
+    return next((expected[each] for each in covering if each in expected and each), None)
+
+
 def _is_expected(finding: Finding, expected: Mapping[str, str]) -> bool:
-    return finding.fault in expected or all(id in expected for id in finding.properties)
+    return all(_excuse(finding, id, expected) is not None for id in finding.properties)
 
 
 def _property(id: str, diagnosis: Diagnosis, expected: Mapping[str, str]) -> Property:
     causes = [each for each in diagnosis.findings if id in each.properties]
     if not causes:
-        return (
-            Property(id, "pass") if id in diagnosis.decided else Property(id, "skip", "undecided")
-        )
-    if id in expected or all(each.fault in expected for each in causes):
-        return Property(id, "xfail", expected.get(id) or expected.get(causes[0].fault or "", ""))
+        status: Status = "pass" if id in diagnosis.decided else "skip"
+        return Property(id, status, "undecided" if status == "skip" else "")
+    excuses = [_excuse(each, id, expected) for each in causes]
+    if None not in excuses:
+        return Property(id, "xfail", str(excuses[0]))
     return Property(id, "fail", "; ".join(each.text for each in causes))
 
 

@@ -29,7 +29,7 @@ class Dealer:
         episode: float = 3,
         last: int | None = None,
         states: int | None = None,
-        **chosen: float,
+        **chosen: Any,
     ) -> Case:
         """`episode` is the mean length of an episode, and `last` how the last step ends."""
         domain, rng = self.domain, self.rng

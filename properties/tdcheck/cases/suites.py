@@ -13,6 +13,7 @@ from tdcheck.options import Effort
 
 Suite = Callable[[Dealer, int], Iterator[Case]]
 
+MATCHES = "matches-reference"
 ROUNDS: dict[Effort, int] = {"quick": 1, "standard": 2, "thorough": 16}
 # (steps, features, actions). Few sizes, because JAX compiles again for each; some are square.
 SIZES = ((5, 3, 2), (1, 3, 2), (2, 4, 3), (3, 2, 3), (8, 5, 4), (2, 2, 2), (13, 3, 2))
@@ -136,7 +137,7 @@ def long_runs(deal: Dealer, rounds: int) -> Iterator[Case]:
 def suites(domain: Domain) -> dict[str, Suite]:
     """Each property that is decided by comparing results, with its cases."""
     chosen: dict[str, Suite] = {
-        "matches-reference": ordinary,
+        MATCHES: ordinary,
         "edge-cases": edges,
         "extreme-values": extreme_values,
     }

@@ -19,7 +19,7 @@ from tdcheck.shapes.shape import Shape
 Parameters = Mapping[str, inspect.Parameter]  # by tdcheck's name for each
 # Common names that spelling alone would not lead to the right one.
 SYNONYMS = {
-    "done": "terminated", "dones": "terminated", "terminal": "terminated", "terminals": "terminated",
+    "done": "terminated", "dones": "terminated", "terminal": "terminated",
     "lr": "alpha", "step_size": "alpha", "learning_rate": "alpha", "discount": "gamma",
     "lambda_": "lam", "lmbda": "lam", "gae_lambda": "lam", "theta": "w", "weights": "w",
     "r": "reward", "phi": "x", "phi_next": "x_next", "next_x": "x_next", "eps": "epsilon",

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def exploring_runs(deal: Dealer, rounds: int) -> Iterator[Case]:
     actions = deal.domain.n_actions or 3
     for epsilon in [fixed["epsilon"]] if "epsilon" in fixed else [0.0, 0.25, 0.9]:
         steps = int(min(10_000, 125 * actions / epsilon) * rounds / 2) if epsilon else 100
-        still = {"alpha": STILL} if deal.domain.has("weights") else {}
+        still: dict[str, Any] = {"alpha": STILL} if deal.domain.has("weights") else {}
         steps *= 2 if "epsilon" in fixed else 1
         yield deal.case(steps, 5, actions, episode=4, states=12, epsilon=epsilon, lam=0.0, **still)
 
@@ -98,7 +99,7 @@ def skew(observation: Observation, account: Account, judge: Judge) -> Skew | Fit
 def greedy_choosers(
     observations: Iterable[Observation], account: Account, judge: Judge
 ) -> tuple[set[str], Observation | None]:
-    """The weights under which every action at ε = 0 was greedy; and the case that left no right ones."""
+    """The weights under which all actions at ε = 0 were greedy, and the case that left none."""
     choosers, culprit = set(CHOOSERS), None
     for observation in observations:
         answer = observation.answer

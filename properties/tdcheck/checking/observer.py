@@ -114,7 +114,8 @@ class Observer:
 def _describe(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if PACKAGE not in Path(frame.filename).parents]
-    place = f" ({Path(theirs[0].filename).name}, line {theirs[0].lineno})" if theirs else ""
+    ends = [f"{Path(each.filename).name}, line {each.lineno}" for each in theirs[:1] + theirs[-1:]]
+    place = f" ({', in '.join(dict.fromkeys(ends))})" if ends else ""
     if isinstance(error, SystemExit):
         return f"exits with status {error.code}{place}"
     said = "".join(traceback.format_exception_only(error)).strip().splitlines()[0]

@@ -18,7 +18,7 @@ def is_rounding_noise(
 ) -> bool:
     """Whether a tiny difference comes from coarser arithmetic inside the code.
 
-    Nudging the inputs draws fresh rounding errors, but leaves the error of a wrong formula as it was.
+    Nudging the inputs draws fresh rounding errors, but leaves a wrong formula's error as it was.
     """
     case = mismatch.case
     smaller = {name: getattr(case, name) * (1 - NUDGE) for name in ("alpha", "gamma", "lam", "rho")}
@@ -39,7 +39,7 @@ def is_rounding_noise(
 def second_answer(
     observations: Iterable[Observation], judge: Judge, observe: Observer
 ) -> tuple[Observation, Observation] | None:
-    """An observation and a repeat of it that differ by more than the order of a sum could explain."""
+    """An observation and a repeat of it that differ by more than rounding."""
     for first in observations:
         again = observe(first.case)
         if first.mishap or again.mishap or not first.answer or not again.answer:

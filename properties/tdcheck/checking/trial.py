@@ -11,7 +11,7 @@ import numpy as np
 import tdref
 from tdcheck.cases.case import Case
 from tdcheck.cases.draw import SHORT, Dealer
-from tdcheck.cases.suites import ROUNDS, suites
+from tdcheck.cases.suites import MATCHES, ROUNDS, suites
 from tdcheck.checking import exploration, precision
 from tdcheck.checking.candidate import Candidate
 from tdcheck.checking.central import central_laws, hold_to_law
@@ -29,7 +29,7 @@ SAMPLE = 28  # the first cases hold every size with every ending
 PROPERTIES = {
     RUNS: "returns finite numbers on every valid input, and keeps its shape's rules",
     DETERMINISTIC: "gives one answer to one input",
-    "matches-reference": "equals the reference on generic inputs",
+    MATCHES: "equals the reference on generic inputs",
     "edge-cases": "also with γ or λ at 0 or 1, zeros, ties, self-loops and one-step episodes",
     "extreme-values": "also with very large and very small numbers",
     "many-features": "also with thousands of features",
@@ -111,7 +111,7 @@ class Trial:
         domain = self.candidate.domain
         with suppress(Halted):
             goes = 30 if domain.has("loop actions") and len(case) <= SHORT else 1
-            self._record(self.evidence.setdefault("matches-reference", []), [case] * goes)
+            self._record(self.evidence.setdefault(MATCHES, []), [case] * goes)
             if domain.has("loop actions explores") and len(case) > SHORT:
                 self.exploring += self.observations
         self._weigh()

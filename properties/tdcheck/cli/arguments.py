@@ -6,7 +6,8 @@ import io
 import signal
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -14,6 +15,7 @@ from tdcheck.errors import UsageError
 from tdcheck.options import Effort
 from tdcheck.reporting.text import SPELL_OUT
 
+Add = Callable[..., object]
 STATUSES = "exit status: 0 all hold; 1 a violation; 2 could not check (2 wins over 1)"
 
 
@@ -39,87 +41,63 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    common = argparse.ArgumentParser(add_help=False)
-    add = common.add_argument
-    add(
-        "--seed",
-        type=int,
-        default=0,
-        metavar="N",
-        help="the same seed gives the same report (default 0)",
-    )
+    about = "Tells whether temporal-difference code is right and, if not, what it computes."
+    parser = argparse.ArgumentParser(prog="tdcheck", description=about, epilog=STATUSES)
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module, text, *option_groups in (
+        ("check", "checks", "check the candidates in files, folders or modules", _check, _common),
+        ("replay", "checks", "run a saved counterexample again", _replay, _common),
+        ("laws", "laws", "check the theory's laws on generated problems", _laws, _common),
+        ("list", "listing", "list algorithms, properties, faults, variants, laws, demos", _common),
+        ("demo", "demos", "run a demonstration (extra `plot`)", _demo),
+    ):
+        command = commands.add_parser(name, help=text, description=text, epilog=STATUSES)
+        command.set_defaults(module=module)
+        for add_options in option_groups:
+            add_options(command.add_argument)
+    return parser
+
+
+def _common(add: Add) -> None:
+    add("--seed", type=int, default=0, metavar="N", help="one seed, one report (default 0)")
     add("--effort", choices=get_args(Effort), default="standard")
     add("--timeout", type=float, metavar="SECONDS", help="for each candidate or law")
     add("--jobs", type=_count, default=1, metavar="N", help="how many to check at once")
-    add(
-        "--json",
-        type=_output,
-        metavar="PATH",
-        help="write the report as JSON; - for standard output",
-    )
-    add("--junit", type=_output, metavar="PATH", help="write the report as JUnit XML")
+    add("--json", type=_output, metavar="PATH", help="the report as JSON; - for standard output")
+    add("--junit", type=_output, metavar="PATH", help="the report as JUnit XML")
 
-    parser = argparse.ArgumentParser(
-        prog="tdcheck",
-        description="Tells whether temporal-difference code is right and, if not, what it computes.",
-        epilog=STATUSES,
-    )
-    commands = parser.add_subparsers(dest="command", required=True)
 
-    def command(
-        name: str, module: str, text: str, *parents: argparse.ArgumentParser
-    ) -> argparse.ArgumentParser:
-        sub = commands.add_parser(
-            name, help=text, description=text, parents=parents, epilog=STATUSES
-        )
-        sub.set_defaults(module=module)
-        return sub
-
-    add = command(
-        "check", "checks", "check the candidates in files, folders or modules", common
-    ).add_argument
+def _check(add: Add) -> None:
     add("targets", nargs="+", metavar="FILE_OR_MODULE[:NAME]")
     add("--as", dest="algorithm", metavar="ID", help="the algorithm of an undecorated function")
-    add("--rename", type=_pairs, action="extend", default=[], metavar="OWN=INPUT",
-        help="the function's own name for an input, as in phi=x; repeat it, or use commas")  # fmt: skip
+    renames = "the function's own name for an input, as in phi=x; repeat it, or use commas"
+    add("--rename", type=_pairs, action="extend", default=[], metavar="OWN=INPUT", help=renames)
     add("--save", type=Path, metavar="DIR", help="save each counterexample in DIR, for `replay`")
-    add(
-        "--plot",
-        type=_output,
-        metavar="FILE",
-        help="draw where failing code ends up (extra `plot`)",
-    )
+    add("--plot", type=_output, metavar="FILE", help="draw where failing code ends up")
 
-    add = command("replay", "checks", "run a saved counterexample again", common).add_argument
-    add(
-        "file", type=Path, metavar="FILE", help="a counterexample, or a JSON report that holds some"
-    )
+
+def _replay(add: Add) -> None:
+    add("file", type=Path, metavar="FILE", help="a counterexample, or a report that holds some")
     add("target", nargs="?", metavar="FILE_OR_MODULE[:NAME]", help="the code, if it has moved")
 
-    add = command(
-        "laws", "laws", "check the theory's laws on generated problems", common
-    ).add_argument
+
+def _laws(add: Add) -> None:
     add("ids", nargs="*", metavar="LAW", help="default: all")
 
-    command(
-        "list", "listing", "list algorithms, properties, faults, variants, laws and demos", common
-    )
 
-    add = command("demo", "demos", "run a demonstration (extra `plot`)").add_argument
+def _demo(add: Add) -> None:
     add("names", nargs="+", metavar="NAME", help="see `tdcheck list`; `all` runs every one")
     add("--out", type=Path, default=Path(), metavar="DIR", help="for the pictures (default: here)")
-    add(
-        "--json",
-        type=_output,
-        metavar="PATH",
-        help="write the figures as JSON; - for standard output",
-    )
+    add("--json", type=_output, metavar="PATH", help="the figures as JSON; - for standard output")
     for name in ("gamma", "lam", "alpha", "runs", "seed"):
-        add(f"--{name}", dest="settings", action="append", default=[], metavar="VALUE",
-            type=lambda text, name=name: (name, text))  # type: ignore[misc]  # fmt: skip
-    add("--set", dest="settings", type=_pairs, action="extend", metavar="NAME=VALUE",
-        help="any other parameter of the demonstration")  # fmt: skip
-    return parser
+        setting = partial(_setting, name)
+        add(f"--{name}", dest="settings", action="append", default=[], type=setting, metavar="X")
+    others = "any other parameter of the demonstration"
+    add("--set", dest="settings", type=_pairs, action="extend", metavar="NAME=VALUE", help=others)
+
+
+def _setting(name: str, text: str) -> tuple[str, str]:
+    return name, text
 
 
 def _count(text: str) -> int:

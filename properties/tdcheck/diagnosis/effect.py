@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -79,14 +80,22 @@ def _settle(one_pass: Callable[[Array], Array | None], w: Array) -> Array | None
         step = np.linalg.lstsq(np.eye(w.size) - jacobian, table[0] - w.ravel(), rcond=1e-4)[0]
         w = w + step.reshape(w.shape)
         if abs(step).max() <= 1e-3 * abs(w).max():
-            return w + np.inf if abs(np.linalg.eigvals(jacobian)).max() > 1.001 else w
+            repels = abs(np.linalg.eigvals(jacobian)).max() > 1.001
+            return np.full(w.shape, np.inf) if repels else w
     return None
 
 
 def _walk(deal: Dealer) -> _Walk:
     domain, rng = deal.domain, deal.rng
-    numbers = {"gamma": 0.9, "lam": 0.7, "n": 3, "epsilon": 0.3, "alpha": 0.02, "beta": 0.05}
-    case = deal.case(STEPS, 1 if domain.has("targets") else STATES, 2, **numbers)  # type: ignore[arg-type]
+    numbers: dict[str, Any] = {
+        "gamma": 0.9,
+        "lam": 0.7,
+        "n": 3,
+        "epsilon": 0.3,
+        "alpha": 0.02,
+        "beta": 0.05,
+    }
+    case = deal.case(STEPS, 1 if domain.has("targets") else STATES, 2, **numbers)
     termination = rng.uniform(0.05, 0.3, STATES) * domain.has("terminates")
     P, r = rng.dirichlet(np.full(STATES, 2), STATES), rng.uniform(0, 2, STATES)
 

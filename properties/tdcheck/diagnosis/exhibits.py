@@ -77,7 +77,7 @@ class Exhibits:
         return seen is not None
 
     def _first_wrong_step(self) -> int:
-        """The last step of the shortest beginning of the case that fails, cut off by a truncation."""
+        """The last step of the shortest failing start of the case, cut off by a truncation."""
         case, domain = self.smallest.case, self.trial.candidate.domain
 
         def fails(last: int) -> bool:

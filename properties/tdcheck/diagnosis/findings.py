@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
+from tdcheck.cases.suites import MATCHES
 from tdcheck.checking import exploration
 from tdcheck.checking.judge import Fit, Judge
 from tdcheck.checking.observer import Halted, Observation
@@ -111,7 +112,7 @@ def _unexplained(trial: Trial, diagnosis: Diagnosis, broken: list[str], gross: b
             f"differs from {algorithm} by more than float64 rounding but less than float32's; "
             'if it holds float32 constants, declare precision="float32"'
         )
-    only = "" if "matches-reference" in broken else f" only in {', '.join(broken)}"
+    only = "" if MATCHES in broken else f" only in {', '.join(broken)}"
     return f"differs from {algorithm}{only}, in a way that no known fault reproduces"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -89,7 +90,7 @@ def _differences(
 
 def _probe(deal: Dealer, steps: int, ending: int) -> Case:
     domain, rng = deal.domain, deal.rng
-    spread = {name: rng.uniform(0.15, 1) for name in ("gamma", "lam", "epsilon")}
+    spread: dict[str, Any] = {name: rng.uniform(0.15, 1) for name in ("gamma", "lam", "epsilon")}
     case = deal.case(steps, 4, 3, episode=np.inf, last=ending, **spread)
     if steps > 1 or (domain.has("binary") and case.x.shape[1] > 1):
         # With orthogonal features, one update leaves the next one's values as they were.

@@ -39,14 +39,14 @@ class Search:
         self.wrong = self.wrong or list(trial.mismatches().values())
 
     def other_algorithm(self) -> str | None:
-        shape = self.judge.candidate.shape.name
+        shape = "step" if self.domain.has("loop -actions") else self.judge.candidate.shape.name
         others = [
             a for a in ALGORITHMS.values() if shape in a.shapes.split() and a is not self.algorithm
         ]
         others.sort(key=lambda other: ("control" in other.traits) != self.domain.has("control"))
         for other in others:
             traits = set(other.traits.split())
-            if shape == "loop" and ("control" in traits) != self.domain.has("actions"):
+            if self.domain.has("loop") and ("control" in traits) != self.domain.has("actions"):
                 continue
             if self.domain.has("nonlinear") and "any-value" not in traits:
                 continue
@@ -85,7 +85,7 @@ class Search:
                         yield from self._with_fitted_step(Account(self.algorithm, chosen, (form,)))
 
     def _cleared(self, form: Alteration) -> bool:
-        """Whether this fault would have spoilt results that came out right, unless another hid it."""
+        """Whether this fault would have spoilt right results, unless another hid it."""
         account = replace(self.baseline, faults=(form,))
         spoilt = (each for each in self.right[:40] if self.judge.refutes(account, each))
         return next(spoilt, None) is not None and next(spoilt, None) is not None

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from tdcheck.checking.trial import Trial
+from tdcheck.diagnosis.counterexample import counterexample
 from tdcheck.diagnosis.exhibits import Exhibits
 from tdcheck.diagnosis.faults import FAULTS
 from tdcheck.diagnosis.findings import Diagnosis, Finding
 from tdcheck.diagnosis.formula import Recovered
-from tdcheck.reporting.counterexample import counterexample
 from tdcheck.reporting.report import Report
 
 
@@ -33,7 +33,7 @@ def with_failure(
     if seen.answer and expected is not None:
         gap = abs(seen.answer.result - expected).max()
         allowance = min(gap / 2, 4 * judge.allowance(seen.answer, expected))
-    example = counterexample(trial.candidate, report.name, seen, expected, allowance)
+    example = counterexample(trial, report.name, seen, expected, allowance)
     if exhibits.first_wrong_step is not None and len(seen.case) > 1:
         example["summary"] += (
             f"\nThe first transition to go wrong is step {exhibits.first_wrong_step}."

@@ -69,7 +69,7 @@ def load(source: str) -> types.ModuleType:
 
 def _run_file(path: Path) -> types.ModuleType:
     """As Python would run it, beside its siblings, and inside its package if it has one."""
-    package = []
+    package: list[str] = []
     root = path.parent
     while (root / "__init__.py").is_file() and root.name.isidentifier():
         package, root = [root.name, *package], root.parent

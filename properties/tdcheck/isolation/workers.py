@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, Self, TypeVar, cast
+from typing import IO, Any, Self, TypeVar, cast
 
 from tdcheck.isolation.worker import kill_with_children
 
@@ -38,8 +38,8 @@ class _Worker:
             stdout=subprocess.PIPE,
             start_new_session=True,
         )
-        assert self._process.stdin and self._process.stdout
-        self._requests, self._output = self._process.stdin, self._process.stdout
+        self._requests = cast("IO[bytes]", self._process.stdin)
+        self._output = cast("IO[bytes]", self._process.stdout)
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         self._case, self._deadline = 0, math.inf
         self._listener = threading.Thread(target=self._listen, daemon=True)

@@ -111,10 +111,16 @@ def replayed(algorithm: str) -> Callable[[Tape], Array]:
     def model(tape: Tape) -> Array:
         stops, cut = tape.keep == 0, tape.carry == 0
         edited = tape.case.but(
-            w=tape.w, x=tape.x, reward=tape.reward, x_next=tape.x_next * tape.keep[:, None], rho=tape.rho,
-            terminated=cut & stops, truncated=cut & ~stops,
-            alpha=tape.gain * tape.alpha[0], gamma=tape.gamma,
-        )  # fmt: skip
+            w=tape.w,
+            x=tape.x,
+            reward=tape.reward,
+            x_next=tape.x_next * tape.keep[:, None],
+            rho=tape.rho,
+            terminated=cut & stops,
+            truncated=cut & ~stops,
+            alpha=tape.gain * tape.alpha[0],
+            gamma=tape.gamma,
+        )
         return edited.replayed(algorithm)
 
     return model

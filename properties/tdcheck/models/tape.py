@@ -131,10 +131,15 @@ class Tape:
 
     __slots__ = (
         "active", "alpha", "approximator", "backward", "beta", "carry", "carry_follow_on",
-        "carry_secondary", "case", "choose", "decay", "formula", "gain", "gamma",
-        "keep", "lam", "n", "nested", "order", "own", "reward", "rho", "sequential", "w",
-        "w_target", "x", "x_next",
+        "carry_secondary", "case", "choose", "decay", "formula", "gain", "gamma", "keep", "lam",
+        "n", "nested", "order", "own", "reward", "rho", "sequential", "w", "w_target", "x",
+        "x_next",
     )  # fmt: skip
+    case: Case
+    formula: Formula
+    gamma: float
+    decay: float
+    own: float
 
     def __init__(self, case: Case, formula: Formula, approximator: Approximator = LINEAR) -> None:
         self.formula = formula
@@ -153,8 +158,8 @@ class Tape:
     def load(self, case: Case) -> None:
         self.case = case
         self.x, self.x_next, self.reward, self.rho = case.x, case.x_next, case.reward, case.rho
-        self.keep: Array = 1.0 - case.terminated  # m
-        self.carry: Array = 1.0 - case.ended  # 0 where a trace or a return is cut
+        self.keep: Array = np.where(case.terminated, 0.0, 1.0)  # m
+        self.carry: Array = np.where(case.ended, 0.0, 1.0)  # 0 where a trace or a return is cut
         self.carry_follow_on = self.carry
         self.carry_secondary: Array = np.ones(len(case))
         self.active: Flags = np.ones(case.reward.shape, bool)

@@ -1,6 +1,6 @@
 """Results as JUnit XML: a suite for each candidate, a test case for each property."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from xml.etree import ElementTree
 
 from tdcheck.reporting.report import LawReport, Report
@@ -20,15 +20,15 @@ def junit(reports: Iterable[Report], laws: Iterable[LawReport]) -> bytes:
         if report.verdict == "error":
             rows.append(("could-be-checked", "error", report.error or "", details))
         _suite(root, report.name, rows, report.seconds)
-    if rows := [(law.id, law.status, law.message, law.code) for law in laws]:
-        _suite(root, "laws", rows, 0)
+    if results := [(law.id, law.status, law.message, law.code) for law in laws]:
+        _suite(root, "laws", results, 0)
     for count in ("tests", "failures", "errors"):
         root.set(count, str(sum(int(suite.attrib[count]) for suite in root)))
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
 
 
-def _suite(root: ElementTree.Element, name: str, rows: list[Row], seconds: float) -> None:
+def _suite(root: ElementTree.Element, name: str, rows: Sequence[Row], seconds: float) -> None:
     name, tags = printable(name), [TAGS.get(status) for _, status, _, _ in rows]
     counts = {"failures": "failure", "errors": "error", "skipped": "skipped"}
     suite = ElementTree.SubElement(

@@ -12,7 +12,8 @@ IN_ASCII = {
     "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "λ": "lambda",
     "ρ": "rho", "μ": "mu", "Σ": "sum", "∇": "grad ", "·": "*", "−": "-", "′": "'", "″": "''",
     "²": "^2", "½": "1/2", "∞": "inf", "≤": "<=", "≥": ">=", "≠": "!=", "…": "...", "‖": "|",
-    "√": "sqrt ", "×": "x", "ᵀ": "^T", "ⁿ": "^n", "ᵏ": "^k", "⁻": "-", "–": "-", "\u0304": "_target",
+    "√": "sqrt ", "×": "x", "ᵀ": "^T", "ⁿ": "^n", "ᵏ": "^k", "⁻": "-", "–": "-",
+    "\u0304": "_target",
 }  # fmt: skip
 
 
@@ -61,7 +62,10 @@ def _paragraphs(report: Report) -> Iterator[list[str | None]]:
         yield [
             example.get("code") and f"To see it again:\n{textwrap.indent(example['code'], '    ')}"
         ]
-        yield [report.effect and _effect(report.effect), *(f"Fix: {fix}" for fix in report.fixes)]
+        yield [
+            _effect(report.effect) if report.effect else None,
+            *(f"Fix: {fix}" for fix in report.fixes),
+        ]
 
     closing: list[str | None] = []
     failed = [each for each in report.properties if each.status == "fail"]
@@ -81,5 +85,6 @@ def _effect(effect: Effect) -> str:
         return f"{where} it diverges; {right}."
     gap = max(abs(a - b) for a, b in zip(effect.values, effect.reference_values, strict=True))
     if gap < 1e-4:
-        return f"{where} it reaches the same fixed point; what differs is the way there."
-    return f"{where} its values settle up to {gap:.2g} off, at value error {effect.error:.3g};\n  {right}."
+        return f"{where} with one-hot features, its fixed point is the same."
+    settles = f"its values settle up to {gap:.2g} off, at value error {effect.error:.3g}"
+    return f"{where} {settles};\n  {right}."

@@ -1,6 +1,6 @@
 """Every fault that has a name. When two forms describe the same code, the earlier is named."""
 
-from tdcheck.diagnosis.faults import actions, episodes, gradients, targets, traces
+from tdcheck.diagnosis.faults import actions, episodes, gradients, off_policy, targets, traces
 from tdcheck.models.alteration import Entry, entry
 
 OBSERVED = (
@@ -35,6 +35,7 @@ FAULTS: dict[str, Entry] = {
         gradients.FAULTS,
         actions.FAULTS,
         traces.FAULTS,
+        off_policy.FAULTS,
         OBSERVED,
     )
     for fault in group

@@ -56,8 +56,11 @@ def _probabilities(chances: Callable[[float, int], tuple[float, float]], ties: b
 
 
 WRONG_PROBABILITIES = tuple(
-    Form(f"bootstraps with the probabilities {text} for {which} greedy action and for the others",
-         "expected-action", _probabilities(chances, ties))
+    Form(
+        f"bootstraps with the probabilities {text} for {which} greedy action and for the others",
+        "expected-action",
+        _probabilities(chances, ties),
+    )
     for ties, which in ((False, "the"), (True, "every"))
     for text, chances in (
         ("1−ε and ε/actions", lambda e, n: (1 - e, e / n)),
@@ -69,30 +72,62 @@ WRONG_PROBABILITIES = tuple(
         ("1−ε+ε/actions and ε/actions", lambda e, n: (1 - e + e / n, e / n)),
         ("ε+(1−ε)/actions and (1−ε)/actions", lambda e, n: (e + (1 - e) / n, (1 - e) / n)),
     )
-)  # fmt: skip
+)
 
 FAULTS = (
     entry(
         "wrong-axis",
         "takes a max, mean or gather along the wrong axis",
         "reduce and gather over actions, average over the batch, and sum returns over time.",
-        Form("takes the max over the batch instead of the actions", "batch -double",
-             parts(next_value=lambda s: _square(_scores(s)).max(axis=0))),
-        Form("takes the argmax over the batch instead of the actions", "batch",
-             parts(policy=lambda s: s.only(_square(_scores(s)).argmax(axis=0)))),
-        Form("takes one max over the whole batch", "batch -double",
-             parts(next_value=lambda s: _scores(s).max())),
-        Form("averages the loss over the actions instead of the batch", "batch",
-             inputs(alpha=lambda t: t.alpha * len(t.x) / len(t.w))),
-        Form("takes every row's action from every row, as q[:, actions] does", "batch",
-             crossing("x"), stage=RELOAD),
-        *(Form("gathers the predictions along the batch", "batch", _gathering_rows(diagonal),
-               stage=RELOAD) for diagonal in (False, True)),
-        *(Form("gathers the next values along the batch", "batch", _gathering_next_rows(diagonal))
-          for diagonal in (False, True)),
-        Form("takes the max of the weights, not of the action values", "loop greedy-action",
-             parts(next_value=lambda s: s.w.max(axis=0) @ s.tape.x_next[s.t])),
-        Form("sums along the batch instead of time", "batched recursion", inputs(backward=lambda t: 1)),
+        Form(
+            "takes the max over the batch instead of the actions",
+            "batch -double",
+            parts(next_value=lambda s: _square(_scores(s)).max(axis=0)),
+        ),
+        Form(
+            "takes the argmax over the batch instead of the actions",
+            "batch",
+            parts(policy=lambda s: s.only(_square(_scores(s)).argmax(axis=0))),
+        ),
+        Form(
+            "takes one max over the whole batch",
+            "batch -double",
+            parts(next_value=lambda s: _scores(s).max()),
+        ),
+        Form(
+            "averages the loss over the actions instead of the batch",
+            "batch",
+            inputs(alpha=lambda t: t.alpha * len(t.x) / len(t.w)),
+        ),
+        Form(
+            "takes every row's action from every row, as q[:, actions] does",
+            "batch",
+            crossing("x"),
+            stage=RELOAD,
+        ),
+        *(
+            Form(
+                "gathers the predictions along the batch",
+                "batch",
+                _gathering_rows(diagonal),
+                stage=RELOAD,
+            )
+            for diagonal in (False, True)
+        ),
+        *(
+            Form("gathers the next values along the batch", "batch", _gathering_next_rows(diagonal))
+            for diagonal in (False, True)
+        ),
+        Form(
+            "takes the max of the weights, not of the action values",
+            "loop greedy-action",
+            parts(next_value=lambda s: s.w.max(axis=0) @ s.tape.x_next[s.t]),
+        ),
+        Form(
+            "sums along the batch instead of time",
+            "batched recursion",
+            inputs(backward=lambda t: 1),
+        ),
     ),
     entry(
         "target-network-unused",
@@ -104,36 +139,56 @@ FAULTS = (
         "double-q-swapped",
         "chooses with the target weights and evaluates with the online ones",
         "take the argmax under `w`, and read that action's value from `w_target`.",
-        Form("", "target-network", parts(next_weights=lambda s: s.w,
-                                         chooser=lambda s: s.tape.x_next @ s.tape.w_target.T)),
+        Form(
+            "",
+            "target-network",
+            parts(next_weights=lambda s: s.w, chooser=lambda s: s.tape.x_next @ s.tape.w_target.T),
+        ),
     ),
     entry(
         "wrong-max",
         "bootstraps from the argmax's index, the minimum, or the action just taken",
         "bootstrap from the value of the best next action.",
-        Form("bootstraps from the index of the best action", "greedy-action",
-             parts(next_value=lambda s: s.policy.argmax(axis=-1))),
+        Form(
+            "bootstraps from the index of the best action",
+            "greedy-action",
+            parts(next_value=lambda s: s.policy.argmax(axis=-1)),
+        ),
         Form("bootstraps from the worst action", MAXIMISES, around("chooser", lambda s, q: -q)),
-        Form("bootstraps from the action just taken", MAXIMISES,
-             parts(policy=lambda s: s.only(s.action))),
+        Form(
+            "bootstraps from the action just taken",
+            MAXIMISES,
+            parts(policy=lambda s: s.only(s.action)),
+        ),
     ),
     entry(
         "illegal-action-max",
         "ignores the legal-action mask, or masks by multiplying by 0",
         "set the values of illegal actions to −∞ before the max.",
         Form("ignores the legal-action mask", "legal-mask", replacing(masked=lambda s, q: q)),
-        Form("masks illegal actions by multiplying their values by 0", "legal-mask",
-             both(replacing(masked=lambda s, q: q * s.tape.case.legal),
-                  parts(next_value=lambda s: (s.policy * s.q_next * s.tape.case.legal).sum(axis=1)))),
-        Form("masks illegal actions by multiplying their values by 0", "legal-mask double",
-             replacing(masked=lambda s, q: q * s.tape.case.legal)),
+        Form(
+            "masks illegal actions by multiplying their values by 0",
+            "legal-mask",
+            both(
+                replacing(masked=lambda s, q: q * s.tape.case.legal),
+                parts(next_value=lambda s: (s.policy * s.q_next * s.tape.case.legal).sum(axis=1)),
+            ),
+        ),
+        Form(
+            "masks illegal actions by multiplying their values by 0",
+            "legal-mask double",
+            replacing(masked=lambda s, q: q * s.tape.case.legal),
+        ),
     ),
     entry(
         "sarsa-next-action",
         "bootstraps from an action other than the one that it then takes",
         "choose the next action once, bootstrap from it, and take that same action.",
-        Form("bootstraps from the action just taken", "loop sampled-action",
-             parts(policy=lambda s: s.only(s.action))),
+        Form(
+            "bootstraps from the action just taken",
+            "loop sampled-action",
+            parts(policy=lambda s: s.only(s.action)),
+        ),
         Form("", "loop sampled-action", parts(policy=any_action)),
     ),
-)  # fmt: skip
+)

@@ -1,6 +1,7 @@
 """Faults at the ends of episodes."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def _stale_return(tape: Tape) -> None:
     tape.reward, carried = tape.reward.copy(), 0.0
     for span in tape.case.spans():
         tape.reward[span.stop - 1] += tape.decay * carried
-        carried = tape.reward[span] @ tape.decay ** np.arange(span.stop - span.start)
+        carried = float(tape.reward[span] @ tape.decay ** np.arange(span.stop - span.start))
 
 
 def _with_jumps(tape: Tape) -> None:
@@ -95,11 +96,17 @@ FAULTS = (
         "keeps γv(x′) on a terminated step",
         "drop the bootstrap term when `terminated` is true (and keep it when only `truncated` is).",
         Form("", "-monte-carlo", inputs(keep=_ones)),
-        Form("bootstraps when `terminated` and `truncated` are both true", "-monte-carlo truncates",
-             inputs(keep=lambda t: np.maximum(t.keep, t.case.truncated))),
+        Form(
+            "bootstraps when `terminated` and `truncated` are both true",
+            "-monte-carlo truncates",
+            inputs(keep=lambda t: np.maximum(t.keep, t.case.truncated)),
+        ),
         *(
-            Form(f"does not mask {what} on a terminated step", where,
-                 seeing(part, discount=lambda s: s.tape.gamma))
+            Form(
+                f"does not mask {what} on a terminated step",
+                where,
+                seeing(part, discount=lambda s: s.tape.gamma),
+            )
             for what, where, part in (
                 ("the TD error", "residual|secondary", "target"),
                 ("the gradient at x′", "residual", "direction"),
@@ -112,82 +119,150 @@ FAULTS = (
         "drops γv(x′) on a step that is only truncated",
         "mask the bootstrap with `terminated` alone; a time limit only cuts the trace or return.",
         Form("", "-monte-carlo", inputs(keep=lambda t: t.keep * ~t.case.truncated)),
-        Form("drops γv(x′) where the data stops unfinished", "targets",
-             inputs(keep=lambda t: t.keep * (t.case.ended | ~_last_row(t)))),
-        Form("drops γv(x′) on the last step of the data", "targets",
-             inputs(keep=lambda t: t.keep * ~_last_row(t))),
-        Form("drops γv(x′) at a truncation and where the data stops", "targets truncates",
-             inputs(keep=lambda t: t.keep * ~(t.case.truncated | _last_row(t)))),
+        Form(
+            "drops γv(x′) where the data stops unfinished",
+            "targets",
+            inputs(keep=lambda t: t.keep * (t.case.ended | ~_last_row(t))),
+        ),
+        Form(
+            "drops γv(x′) on the last step of the data",
+            "targets",
+            inputs(keep=lambda t: t.keep * ~_last_row(t)),
+        ),
+        Form(
+            "drops γv(x′) at a truncation and where the data stops",
+            "targets truncates",
+            inputs(keep=lambda t: t.keep * ~(t.case.truncated | _last_row(t))),
+        ),
     ),
     entry(
         "terminal-step-dropped",
         "makes no update for an episode's last step(s)",
         "learn from the last step before leaving the loop, and flush any pending updates.",
-        *(Form(f"makes no update for {what}", "", _skipping(steps)) for what, steps in ENDINGS.items()),
         *(
-            Form("never flushes the updates that are pending when an episode ends", "replay window",
-                 _unflushed(spare, ending))
-            for spare in (1, 0) for ending in ENDINGS.values()
+            Form(f"makes no update for {what}", "", _skipping(steps))
+            for what, steps in ENDINGS.items()
         ),
-        Form("leaves each episode's last step out of the data", LOOKS_AHEAD,
-             inputs(active=lambda t: ~t.case.ended,
-                    carry=lambda t: t.carry * ~np.roll(t.case.ended, -1, axis=0))),
+        *(
+            Form(
+                "never flushes the updates that are pending when an episode ends",
+                "replay window",
+                _unflushed(spare, ending),
+            )
+            for spare in (1, 0)
+            for ending in ENDINGS.values()
+        ),
+        Form(
+            "leaves each episode's last step out of the data",
+            LOOKS_AHEAD,
+            inputs(
+                active=lambda t: ~t.case.ended,
+                carry=lambda t: t.carry * ~np.roll(t.case.ended, -1, axis=0),
+            ),
+        ),
         Form("skips the last step of the data", "targets", _skipping(_last_row)),
         Form("leaves the last target at zero", "targets", _zeroing(_last_row)),
-        Form("leaves the target of an episode's last step at zero", "targets",
-             _zeroing(lambda t: t.case.ended)),
-        Form("leaves the target of a terminated step at zero", "targets",
-             _zeroing(lambda t: t.case.terminated)),
-        Form("leaves terminated rows out of the batch", "batch",
-             inputs(active=lambda t: ~t.case.terminated,
-                    alpha=lambda t: t.alpha * len(t.case) / max(1, (~t.case.terminated).sum()))),
+        Form(
+            "leaves the target of an episode's last step at zero",
+            "targets",
+            _zeroing(lambda t: t.case.ended),
+        ),
+        Form(
+            "leaves the target of a terminated step at zero",
+            "targets",
+            _zeroing(lambda t: t.case.terminated),
+        ),
+        Form(
+            "leaves terminated rows out of the batch",
+            "batch",
+            inputs(
+                active=lambda t: ~t.case.terminated,
+                alpha=lambda t: t.alpha * len(t.case) / max(1, (~t.case.terminated).sum()),
+            ),
+        ),
     ),
     entry(
         "mask-inverted",
         "multiplies by the flag instead of its complement",
         "multiply the bootstrap by `1 - terminated`.",
         Form("", "-monte-carlo", inputs(keep=lambda t: 1 - t.keep)),
-        Form("", f"{LOOKS_AHEAD}|trace", inputs(keep=lambda t: 1 - t.keep, carry=lambda t: 1 - t.carry)),
-        Form("", LOOKS_AHEAD, inputs(keep=lambda t: 1 - t.keep,
-                                     carry=lambda t: (1 - t.keep) * ~t.case.truncated)),
+        Form(
+            "",
+            f"{LOOKS_AHEAD}|trace",
+            inputs(keep=lambda t: 1 - t.keep, carry=lambda t: 1 - t.carry),
+        ),
+        Form(
+            "",
+            LOOKS_AHEAD,
+            inputs(keep=lambda t: 1 - t.keep, carry=lambda t: (1 - t.keep) * ~t.case.truncated),
+        ),
         Form("", f"{LOOKS_AHEAD}|trace", inputs(carry=lambda t: 1 - t.carry)),
     ),
     entry(
         "mask-shifted",
         "uses the flag of step t−1 or t+1",
         "mask step t with its own flags, the ones that came back with its reward.",
-        *shifted_forms("the `terminated` flag", "-monte-carlo",
-                       lambda t, shift: {"keep": shift(t.keep)}, (1, 0)),
-        *shifted_forms("the flags", "targets window|recursion",
-                       lambda t, shift: {"keep": shift(t.keep), "carry": shift(t.carry)}, (1, 0)),
-        *shifted_forms("the episode's end", "targets window|recursion",
-                       lambda t, shift: {"carry": shift(t.carry)}, (1, 0)),
-        *shifted_forms("the `terminated` flag", "targets window|recursion truncates",
-                       lambda t, shift: {"keep": shift(t.keep),
-                                         "carry": shift(t.keep) * ~t.case.truncated}, (1, 0)),
+        *shifted_forms(
+            "the `terminated` flag",
+            "-monte-carlo",
+            lambda t, shift: {"keep": shift(t.keep)},
+            (1, 0),
+        ),
+        *shifted_forms(
+            "the flags",
+            "targets window|recursion",
+            lambda t, shift: {"keep": shift(t.keep), "carry": shift(t.carry)},
+            (1, 0),
+        ),
+        *shifted_forms(
+            "the episode's end",
+            "targets window|recursion",
+            lambda t, shift: {"carry": shift(t.carry)},
+            (1, 0),
+        ),
+        *shifted_forms(
+            "the `terminated` flag",
+            "targets window|recursion truncates",
+            lambda t, shift: {"keep": shift(t.keep), "carry": shift(t.keep) * ~t.case.truncated},
+            (1, 0),
+        ),
     ),
     entry(
         "return-crosses-episode",
         "lets a return or advantage run on past an episode's end",
         "cut the running sum wherever `terminated` or `truncated` is true.",
         Form("", LOOKS_AHEAD, inputs(carry=_ones)),
-        Form("lets a return or advantage run on past a truncation", LOOKS_AHEAD,
-             inputs(carry=lambda t: 1.0 - t.case.terminated)),
-        Form("lets a return or advantage run on past a termination", LOOKS_AHEAD,
-             inputs(carry=lambda t: 1.0 - t.case.truncated)),
-        Form("starts each episode's return from that of the one before", "monte-carlo", _stale_return),
+        Form(
+            "lets a return or advantage run on past a truncation",
+            LOOKS_AHEAD,
+            inputs(carry=lambda t: 1.0 - t.case.terminated),
+        ),
+        Form(
+            "lets a return or advantage run on past a termination",
+            LOOKS_AHEAD,
+            inputs(carry=lambda t: 1.0 - t.case.truncated),
+        ),
+        Form(
+            "starts each episode's return from that of the one before", "monte-carlo", _stale_return
+        ),
     ),
     entry(
         "autoreset",
         "learns from a jump between one episode's end and the next one's start",
         "bootstrap from the episode's true final observation, and begin afresh from the reset one.",
         *(
-            Form("bootstraps from the next episode's first state at the end of an episode",
-                 "-step -batch", inputs(x_next=lambda t, last=last: _next_start(t, last)))
+            Form(
+                "bootstraps from the next episode's first state at the end of an episode",
+                "-step -batch",
+                inputs(x_next=partial(_next_start, at_the_last=last)),
+            )
             for last in (False, True)
         ),
         Form("", "replay|loop", _with_jumps, stage=RELOAD),
-        Form("begins an episode from the last one's final observation", "replay|loop",
-             inputs(x=_previous_end)),
+        Form(
+            "begins an episode from the last one's final observation",
+            "replay|loop",
+            inputs(x=_previous_end),
+        ),
     ),
-)  # fmt: skip
+)

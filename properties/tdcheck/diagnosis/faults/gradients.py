@@ -46,8 +46,14 @@ FAULTS = (
         "differentiates through the target",
         "hold the target constant: `detach()`, `torch.no_grad()` or `jax.lax.stop_gradient`.",
         Form("", f"{ONLINE} -residual", parts(**RESIDUAL)),
-        Form("", "batch", around("increment", lambda s, step: step - (
-            s.delta * s.discount[:, None] * s.policy).T @ s.tape.x_next)),
+        Form(
+            "",
+            "batch",
+            around(
+                "increment",
+                lambda s, step: step - (s.delta * s.discount[:, None] * s.policy).T @ s.tape.x_next,
+            ),
+        ),
     ),
     entry(
         "gradient-at-next-state",
@@ -55,11 +61,19 @@ FAULTS = (
         "take the gradient at the state that is being updated, x.",
         Form("", f"{ONLINE} -residual", parts(direction=lambda s: s.g_next)),
         Form("", "residual", seeing("direction", g=lambda s: s.g_next)),
-        Form("", "replay window",
-             parts(direction=lambda s: s.gradient_at(s.tape.case.x_next[s.t], None))),
-        Form("", "loop actions",
-             parts(direction=lambda s: s.gradient_at(s.tape.x_next[s.t], s.only(s.action)))),
-        Form("", "batch", parts(increment=lambda s: (s.delta * s.only(s.action)).T @ s.tape.x_next)),
+        Form(
+            "",
+            "replay window",
+            parts(direction=lambda s: s.gradient_at(s.tape.case.x_next[s.t], None)),
+        ),
+        Form(
+            "",
+            "loop actions",
+            parts(direction=lambda s: s.gradient_at(s.tape.x_next[s.t], s.only(s.action))),
+        ),
+        Form(
+            "", "batch", parts(increment=lambda s: (s.delta * s.only(s.action)).T @ s.tape.x_next)
+        ),
         Form("", "batch", parts(increment=lambda s: (s.delta * s.policy).T @ s.tape.x_next)),
     ),
     entry(
@@ -84,7 +98,11 @@ FAULTS = (
                 ("α/‖x‖²", "-binary", lambda t: t.alpha / np.square(t.x).sum(axis=1)),
                 ("α²", "", lambda t: t.alpha**2),
                 ("1, whatever α is", "", lambda t: t.alpha**0),
-                ("α divided by the square of the batch size", "batch", lambda t: t.alpha / len(t.x)),
+                (
+                    "α divided by the square of the batch size",
+                    "batch",
+                    lambda t: t.alpha / len(t.x),
+                ),
             )
         ),
     ),
@@ -93,11 +111,14 @@ FAULTS = (
         "subtracts (B,) from (B, 1) in a loss, so that every target meets every prediction",
         "give targets and predictions the same shape: squeeze the gathered column.",
         *(
-            Form("" if count == 3 else f"broadcasts each row's {' and '.join(terms)} over every row",
-                 "batch", crossing(*(name for term in terms for name in TARGET_TERMS[term])),
-                 stage=RELOAD)
+            Form(
+                "" if count == 3 else f"broadcasts each row's {' and '.join(terms)} over every row",
+                "batch",
+                crossing(*(name for term in terms for name in TARGET_TERMS[term])),
+                stage=RELOAD,
+            )
             for count in (3, 2, 1)
             for terms in combinations(TARGET_TERMS, count)
         ),
     ),
-)  # fmt: skip
+)

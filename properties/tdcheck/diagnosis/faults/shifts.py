@@ -20,15 +20,17 @@ def shifted_forms(
     fills: tuple[float, ...],
 ) -> Iterator[Alteration]:
     """`edit` gives the tape's new fields. Past the end, code wraps, stays or reads a fill."""
-    for by, edge, per_episode in product((-1, 1), ("wrap", "stay", *fills), (False, True)):
 
-        def apply(tape: Tape, how: tuple[int, float | str, bool] = (by, edge, per_episode)) -> None:  # type: ignore[assignment]
-            for name, array in edit(tape, partial(_shift, tape, *how)).items():
-                setattr(tape, name, array)
+    def apply(by: int, edge: float | str, per_episode: bool, tape: Tape) -> None:
+        for name, array in edit(tape, partial(_shift, tape, by, edge, per_episode)).items():
+            setattr(tape, name, array)
 
+    edges: tuple[float | str, ...] = ("wrap", "stay", *fills)
+    for by, edge, per_episode in product((-1, 1), edges, (False, True)):
         shapes = "replay|loop" if per_episode else "-step"
         text = f"uses {what} of step t{'+' if by > 0 else '−'}1"
-        yield Alteration(text, f"{where} {shapes} {'-loop' if by > 0 else ''}", apply)
+        possible = f"{where} {shapes} {'-loop' if by > 0 else ''}"
+        yield Alteration(text, possible, partial(apply, by, edge, per_episode))
 
 
 def _shift(tape: Tape, by: int, edge: float | str, per_episode: bool, array: Array) -> Array:

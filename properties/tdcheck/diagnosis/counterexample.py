@@ -7,6 +7,7 @@ import numpy as np
 from tdcheck.cases.case import HYPERPARAMETERS, Case
 from tdcheck.checking.candidate import Candidate
 from tdcheck.checking.observer import Observation
+from tdcheck.checking.trial import Trial
 from tdcheck.readings import plain
 from tdcheck.reporting.files import FORMAT
 from tdref.arrays import Array
@@ -15,8 +16,9 @@ MOST_SHOWN, MOST_PASTED = 8, 300  # steps listed; numbers written out as code
 
 
 def counterexample(
-    candidate: Candidate, name: str, seen: Observation, expected: Array | None, allowance: float
+    trial: Trial, name: str, seen: Observation, expected: Array | None, allowance: float
 ) -> dict[str, Any]:
+    candidate = trial.candidate
     got = seen.answer.result if seen.answer else None
     return {
         "format": FORMAT,
@@ -27,7 +29,7 @@ def counterexample(
         "expected": _finite(expected),
         "got": _finite(got),
         "summary": "\n".join([*_inputs(candidate, seen), *_outcome(got, expected)]),
-        "code": _code(candidate, name if name.isidentifier() else "f", seen, expected, allowance),
+        "code": _code(trial, name if name.isidentifier() else "f", seen, expected, allowance),
     }
 
 
@@ -78,11 +80,13 @@ def _outcome(got: Array | None, expected: Array | None) -> list[str]:
 
 
 def _code(
-    candidate: Candidate, name: str, seen: Observation, expected: Array | None, allowance: float
+    trial: Trial, name: str, seen: Observation, expected: Array | None, allowance: float
 ) -> str:
+    candidate, settings = trial.candidate, trial.settings
     domain, case = candidate.domain, seen.case
     if case.size > MOST_PASTED:
-        return f'import tdcheck\n# Too long to print: save it with --save DIR, then\ntdcheck.replay("DIR/{name}.json", {name}).raise_for_failures()'
+        check = f"tdcheck.check({name}, seed={settings.seed}, effort={settings.effort!r})"
+        return f"import tdcheck  # the case is too long to print\n{check}.raise_for_failures()"
     if (
         domain.has("loop")
         or (domain.has("step") and len(case) > 1)
