@@ -93,6 +93,14 @@ def test_wrong_code_does_not_converge_to_the_fixed_point(update, roundoff):
     assert all(CONVERGES in failed(subject, seed) for seed in range(3))
 
 
+def test_a_built_in_step_size_that_diverges_is_no_false_alarm():
+    algorithm = "residual_gradient"
+    subject = Subject(
+        linear(algorithm), algorithm, one_hot=True, gamma=0.999, alpha=3.0, terminates=False
+    )
+    assert check_subject(CONVERGES, subject, seed=7001991).passed
+
+
 def test_each_algorithm_fails_as_the_other():
     assert NOT_GRADIENT in failed(Subject(linear("residual_gradient"), "td0"))
     assert NOT_GRADIENT in failed(Subject(linear("td0"), "residual_gradient"))

@@ -77,10 +77,11 @@ def _blur(moments: tdref.Moments, problem: Problem) -> float:
 
 
 def _longest_run(subject: Subject, problem: Problem, alpha: float) -> tuple[int, tdref.Moments]:
-    """STEPS, or fewer if a built-in α is so large that right code would come near overflow."""
+    """STEPS, or fewer if a built-in α overshoots, which magnifies the moments' rounding too."""
     X, ratios = problem.features, problem.process.outcomes.ratio
-    growth = math.log(2 + 4 * alpha * ratios.max() * (X**2).sum(axis=1).max())
-    length = min(STEPS, max(1, int(math.log(1e34) / growth)))
+    size = alpha * ratios.max() * (X**2).sum(axis=1).max()
+    # A step magnifies by at most 1 + 4·size, and `_blur` has room for a factor of 256.
+    length = STEPS if size <= 1 else max(1, int(math.log(256, 1 + 4 * size)))
     return length, tdref.weight_moments(
         subject.algorithm, problem.process, X, alpha=alpha, steps=length, w0=problem.w0
     )
