@@ -19,7 +19,8 @@ def failures(reports: Iterable[Report]) -> Picture | None:
         return None
     shown = found[:MOST_PANELS]
     part = f" (the first {len(shown)} of {len(found)})" if len(shown) < len(found) else ""
-    figure, panels = picture(f"Where learning settles on a generated problem{part}", len(shown))
+    heading = f"Where learning settles on a generated problem{part}"
+    figure, panels = picture(heading, len(shown), columns=2 if len(shown) == 4 else 3)
     for axes, (report, effect) in zip(panels, shown, strict=True):
         cause = ", ".join(report.faults) or report.behaves_as
         lines = [f"{report.name} ({report.algorithm})", *([cause] if cause else [])]
@@ -33,7 +34,7 @@ def failures(reports: Iterable[Report]) -> Picture | None:
 def _draw(axes: Axes, effect: Effect) -> None:
     states = np.arange(1, len(effect.true_values) + 1)
     exact(axes, states, effect.true_values, "true values")
-    landmark(axes, [states, effect.reference_values], "o", "the reference")
+    landmark(axes, np.array([states, effect.reference_values]), "o", "the reference")
     yours = "∞" if effect.error is None else f"{round(effect.error, 8):.3g}"
     errors = f"value error: yours {yours}, reference {round(effect.reference_error, 8):.3g}"
     axes.set(xticks=states, xlabel=f"state\n{errors}", ylabel="value")

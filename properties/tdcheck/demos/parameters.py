@@ -47,7 +47,7 @@ _COUNT = Kind("a whole number of at least 1", lambda x: x >= 1, whole=True)
 
 Unit = Annotated[float, _UNIT]
 BelowOne = Annotated[float, Kind("a number from 0 to just below 1", lambda x: 0 <= x < 1)]
-Chance = Annotated[float, Kind("a number between 0 and 1, and neither", lambda x: 0 < x < 1)]
+Chance = Annotated[float, Kind("a number above 0 and below 1", lambda x: 0 < x < 1)]
 Positive = Annotated[float, _POSITIVE]
 Count = Annotated[int, _COUNT]
 Seed = Annotated[int, Kind("a whole number from 0 to 2**53 - 1", lambda x: 0 <= x < 2**53, True)]
@@ -86,5 +86,5 @@ def each_of(values: T | Sequence[T]) -> list[T]:
 
 
 def progress(items: Iterable[T], unit: str) -> Iterable[T]:
-    """With a bar, if standard error is a terminal and the work takes over a second."""
-    return tqdm(list(items), unit=f" {unit}", delay=1, leave=False, disable=None)
+    """With a bar, if standard error is a terminal."""
+    return tqdm(list(items), unit=f" {unit}", leave=False, disable=None)

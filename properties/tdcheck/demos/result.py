@@ -1,8 +1,10 @@
 """What a demonstration returns: its key figures, its data and its picture."""
 
 import math
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from html import escape
 from typing import Literal, Self
 
 import numpy as np
@@ -34,6 +36,11 @@ class KeyFigure:
     predicted: float | None = None
     basis: Basis | None = None
     standard_error: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("measured", "predicted"):  # plain numbers, not NumPy's
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, float(getattr(self, name)))
 
     @classmethod
     def mean(
@@ -74,9 +81,6 @@ class Result:
         )
 
     def _repr_html_(self) -> str:
-        from base64 import b64encode
-        from html import escape
-
         png = b64encode(self.figure.encoded("png")).decode()
         return f'<pre>{escape(repr(self))}</pre><img src="data:image/png;base64,{png}">'
 

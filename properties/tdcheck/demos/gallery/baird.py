@@ -55,7 +55,11 @@ def baird(
                 draw.sampled(axes, times, mean, i, f"{name}, expected update only", "--")
             else:
                 draw.sampled(axes, times, median, i, f"{name}, median of {runs} runs")
-                draw.exact(axes, times, mean, "their expected updates")
+                axes.plot(
+                    times, draw.drawable(mean), "k--", linewidth=1, marker=draw.marker(i),
+                    markerfacecolor="white", markersize=5, markevery=(5 * i, 20),
+                    label=f"{name}, expected update",
+                )  # fmt: skip
             caveat = " (unbounded variance)" * (rule == "emphatic_td")
             row = f"{name}{caveat}: median root {what}"
             figures.append(KeyFigure(row, median[-1], mean[-1], "expected update"))
@@ -69,7 +73,7 @@ def baird(
     value.set(xlabel="step", ylabel="√VE", yscale="log", title="Value error")
     projected.set(xlabel="step", ylabel="√PBE", yscale="log", title="Projected Bellman error")
     _draw_threshold(growth, gamma)
-    draw.legend(figure)
+    draw.legend(figure, 5)
     return Result(figures, {**data, "times": times}, figure)
 
 

@@ -26,14 +26,15 @@ def error_bound(
     sharp = np.array([tdref.sharp_bound(each, lam) for each in grid])
     textbook = (1 - grid * lam) / (1 - grid)
     of_textbook = ratios * (1 - gammas) / (1 - gammas * lam)
+    whole = _ratio(five_cycle().solve())
     figures = [
         KeyFigure("problems above the sharp bound", int((share > 1 + 1e-9).sum()), 0, "exact"),
         KeyFigure("largest share of the sharp bound", share.max(), 1, "upper bound"),
         KeyFigure("largest share of the textbook's", of_textbook.max(), 1, "upper bound"),
         KeyFigure("median ratio", float(np.median(ratios))),
         KeyFigure(f"2-cycle's ratio at gamma={gamma:g}", attained[-1], sharp[-1], "exact"),
-        KeyFigure("5-cycle's ratio at gamma=0.75, lam=0", _ratio(five_cycle().solve()), 16 / 7, "exact"),
-    ]  # fmt: skip
+        KeyFigure("5-cycle's ratio at gamma=0.75, lam=0", whole, 16 / 7, "exact"),
+    ]
 
     figure, (axes,) = draw.picture(f"The error of TD({lam:g})'s fixed point is bounded on-policy")
     label = f"{problems:,} generated problems"

@@ -40,12 +40,13 @@ def kolter(
         for share in progress(shares, "weightings")
     ])  # fmt: skip
     here, fair = solved(p), solved(0.5)
+    at = dict(zip(shares, learned, strict=True))
     figures = [
-        KeyFigure.mean("LSTD's weight on-policy", learned[shares.index(0.5)], fair.w_td[0], "limit"),
-        KeyFigure.mean(f"LSTD's weight at p={p:g}", learned[shares.index(p)], here.w_td[0], "limit"),
+        KeyFigure.mean("LSTD's weight on-policy", at[0.5], fair.w_td[0], "limit"),
+        KeyFigure.mean(f"LSTD's weight at p={p:g}", at[p], here.w_td[0], "limit"),
         KeyFigure("error ratio on-policy", fair.ve_td / fair.ve_min, fair.bound, "upper bound"),
         KeyFigure(f"error ratio at p={p:g}", here.ve_td / here.ve_min),
-    ]  # fmt: skip
+    ]
 
     figure, (error, weight) = draw.picture("Kolter's example: the fixed point off-policy", 2)
     grid = np.linspace(0.02, 0.98, 193)

@@ -40,20 +40,21 @@ def random_walk(
             seed=seed, every=theory.stride(steps, 100),
         )  # fmt: skip
         times, paths = theory.history(run)
-        errors, least = theory.value_errors(solution, paths), solution.value_error(limit)
+        errors = theory.value_errors(solution, paths.mean(axis=0))
+        least = solution.value_error(limit)
         figures += [
-            KeyFigure.mean(f"{name}: value error", errors[:, -1], least, "limit"),
+            KeyFigure(f"{name}: value error of the mean weights", errors[-1], least, "limit"),
             KeyFigure.mean(f"{name}: last group's value", run.weights[:, -1], limit[-1], "limit"),
         ]
         data |= {f"{rule}_weights": run.weights, f"{rule}_limit": limit, f"{rule}_errors": errors}
         dashes = ("-", "--")[i]
         draw.points(values, np.arange(50, 1000, 100), run.weights.mean(axis=0), i)
         draw.exact(values, states, X @ limit, f"{name}, exact limit", dashes)
-        draw.sampled(curve, times, errors.mean(axis=0), i, f"{name}, mean of {runs} runs")
+        draw.sampled(curve, times, errors, i, f"{name}, mean of {runs} runs")
         draw.level(curve, least, dashes=dashes)
 
     values.set(xlabel="state", ylabel="value", title="What each learns")
-    curve.set(xlabel="step", ylabel="value error", yscale="log", title="Error along the way")
+    curve.set(xlabel="step", ylabel="value error", yscale="log", title="Error of the mean weights")
     curve.set_ylim(solution.ve_min / 1.5, 1.5 * solution.value_error(problem.w0))
     draw.plain_log_ticks(curve)
     draw.legend(figure, 3)

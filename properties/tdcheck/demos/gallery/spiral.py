@@ -82,4 +82,5 @@ def _drift(gamma: float, epsilon: float) -> float:
 
 def _values(problem: problems.Problem, thetas: Vector) -> Matrix:
     value = problem.approximator.value
-    return np.array([[value(w, x) for x in problem.features] for w in thetas[:, None]]) @ PLANE
+    values: Matrix = np.array([[value(w, x) for x in problem.features] for w in thetas[:, None]])
+    return values @ PLANE
