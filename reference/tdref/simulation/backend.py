@@ -23,13 +23,13 @@ def use_numba(compiled: bool | None) -> bool:
     return False
 
 
-def prepared(function: F, compiled: bool, layout: str = "") -> F:
-    """The function as it is, or compiled for arguments of the layout so named."""
+def prepared(function: F, compiled: bool, variant: str = "") -> F:
+    """The function as it is, or compiled for arguments of the types that `variant` names."""
     if not compiled:
         return function
     from tdref.simulation.compiled import compile_loop
 
-    return compile_loop(function, layout)
+    return compile_loop(function, variant)
 
 
 def padded(d: int, compiled: bool) -> int:

@@ -16,10 +16,12 @@ from tdref.processes.matrices import MatrixLike, require_memory
 from tdref.simulation.backend import use_numba
 from tdref.simulation.batches import in_batches
 from tdref.simulation.job import Job, WindowTooShortError
+from tdref.simulation.layout import Layout
 from tdref.simulation.noise import counters
 from tdref.simulation.results import Run, report_divergence
 from tdref.simulation.schedules import StepSize
 from tdref.simulation.walk import budget, chain_of, require_episodes
+from tdref.simulation.window import LINK
 
 _FIRST_WINDOW = 256
 
@@ -69,15 +71,13 @@ def simulate(
         raise ValueError("compiled is True, but only linear values compile. Leave it out.")
     first = _first_weights(w0, runs, X.shape[1] if linear else None)
     job = Job(
-        method=method,
         chain=chain,
-        X=X,
+        layout=Layout(method, X, first.shape[1], linear and use_numba(compiled)),
         alpha=method.required_alpha(alpha),
         beta=beta,
         lam=unit_interval("lam", finite("lam", lam)),
         marks=_marks(total, every, runs * first.shape[1]),
         in_episodes=episodes is not None,
-        compiled=linear and use_numba(compiled),
     )
     records, counts = _execute(job, counters(seed, runs), first, count("threads", threads))
     horizon = counts[0] if chain.gamma == 1 else np.minimum(counts[0], 1 / (1 - chain.gamma))
@@ -117,21 +117,21 @@ def _execute(
     A long lookahead starts with a short window. If an episode outlasts it, all the runs start
     again with a longer one, and meet the same experience.
     """
-    runs, d = len(starts), w0.shape[1]
+    runs, d, method, compiled = len(starts), job.layout.d, job.layout.method, job.layout.compiled
     w0 = np.broadcast_to(w0, (runs, d))
     records, counts = np.empty((runs, len(job.marks), d)), np.empty((2, runs), np.intp)
-    window = int(min(job.method.span, _FIRST_WINDOW))
+    window = int(min(method.span, _FIRST_WINDOW))
 
     def drive(batch: slice, stop: Event) -> None:
         counts[:, batch] = job.drive(starts[batch], w0[batch], window, records[batch], stop)
 
     while True:
-        size = job.numbers_per_run(d, window)
-        require_memory(size, f"one run of {job.method.name}", "Use td_lambda, or fewer features.")
+        size = job.layout.size + window * LINK.itemsize // 8
+        require_memory(size, f"one run of {method.name}", "Use td_lambda, or fewer features.")
         try:
-            most = min(max(2**22 // size, 1), 64 if job.compiled else 1024)
-            in_batches(drive, runs, most, threads if job.compiled else 1)
+            most = min(max(2**22 // size, 1), 64 if compiled else 1024)
+            in_batches(drive, runs, most, threads if compiled else 1)
         except WindowTooShortError:
-            window = int(min(job.method.span, 8 * window))
+            window = int(min(method.span, 8 * window))
         else:
             return records, counts

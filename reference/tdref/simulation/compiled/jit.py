@@ -26,24 +26,24 @@ _known: set[object] = set()
 _loops: dict[tuple[object, ...], object] = {}
 
 
-def compile_loop(function: F, layout: str) -> F:
+def compile_loop(function: F, variant: str) -> F:
     """The function, compiled on first use to run without the interpreter's lock.
 
-    `layout` names the types of its arguments. Each layout has cache files of its own, so that
+    `variant` names the types of its arguments. Each variant has cache files of its own, so that
     processes that compile at the same time cannot mix theirs up.
     """
     assert isinstance(function, FunctionType)
-    key = (layout, function.__code__, *(cell.cell_contents for cell in function.__closure__ or ()))
+    key = (variant, function.__code__, *(cell.cell_contents for cell in function.__closure__ or ()))
     with _lock:
         if key not in _loops:
-            _loops[key] = _compile(function, layout)
+            _loops[key] = _compile(function, variant)
     return cast(F, _loops[key])
 
 
-def _compile(function: FunctionType, layout: str) -> object:
+def _compile(function: FunctionType, variant: str) -> object:
     """Numba's cache notices no change in a callee, so the name carries a digest of them all."""
     reached: dict[object, None] = {}
-    description = [layout, repr(_CALLEE), *_describe(function, reached)]
+    description = [variant, repr(_CALLEE), *_describe(function, reached)]
     digest = hashlib.sha256("\n".join(description).encode()).hexdigest()
     for callee in reached.keys() - _known - {function}:
         if callee in OVERLOADS:
