@@ -35,12 +35,13 @@ Loop = Callable[[Chain, Table, Record, Record, Memory, Stretch], bool]
 
 
 def run_by_run(rule: Rule, widths: tuple[int, ...]) -> Loop:
-    """`widths`, if there are any, fix the length of each vector, so that the compiler unrolls."""
+    """The assertions tell the compiler the arrays' widths: the vectors' too, if any are given."""
     fixed = bool(widths)
 
     def loop(
         chain: Chain, table: Table, cursors: Record, links: Record, memory: Memory, s: Stretch
     ) -> bool:
+        assert (chain.spans.shape[1], chain.columns.shape[1], chain.payments.shape[1]) == (2, 3, 2)
         if fixed:
             assert widths_of(table, memory) == widths
         for first in range(0, len(cursors), s.together):
