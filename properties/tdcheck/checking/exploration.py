@@ -96,6 +96,13 @@ def skew(observation: Observation, account: Account, judge: Judge) -> Skew | Fit
     return Fit.MATCHES
 
 
+def repeats_its_first_action(observation: Observation) -> bool:
+    """Whether the action changes between episodes, and never within one."""
+    case = observation.answer.case if observation.answer else observation.case
+    changes = np.diff(case.action, prepend=case.action[0]) != 0
+    return bool(changes.any() and not changes[~case.started].any())
+
+
 def greedy_choosers(
     observations: Iterable[Observation], account: Account, judge: Judge
 ) -> tuple[set[str], Observation | None]:

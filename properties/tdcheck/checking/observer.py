@@ -70,21 +70,25 @@ class Observer:
             self.deadline - began if self.timeout else PATIENCE + PATIENCE_PER_STEP * len(case)
         )
         self.supervision.announce(self._count, allowed)
+        observation = self._attempt(case, allowed)
+        self.supervision.announce(0, self.deadline - time.monotonic())
+        if self._count > 1:  # the first call may compile
+            self._slowest_step = max(self._slowest_step, (time.monotonic() - began) / len(case))
+        return observation
+
+    def _attempt(self, case: Case, seconds: float) -> Observation:
         try:
-            with time_limit(max(allowed, 1e-3)):
+            with time_limit(max(seconds, 1e-3)):
                 answer = self.candidate.shape.run(self._call, case, self.candidate.domain)
         except Expired:
             return self._expired(case)
         except (KeyboardInterrupt, UsageError):
             raise
         except Misconduct as misconduct:
+            self.halted = misconduct.fault == "crash"  # it never finishes, which is slow to see
             return Observation(case, None, Mishap(misconduct.text, misconduct.fault))
         except BaseException as error:
             return Observation(case, None, Mishap(_describe(error), "crash"))
-        finally:
-            self.supervision.announce(0, self.deadline - time.monotonic())
-        if self._count > 1:  # the first call may compile
-            self._slowest_step = max(self._slowest_step, (time.monotonic() - began) / len(case))
         if not np.isfinite(answer.result).all():
             return Observation(case, answer, Mishap("returns NaN or infinity", "not-finite"))
         return Observation(case, answer)

@@ -140,8 +140,12 @@ def _watch_actions(trial: Trial, diagnosis: Diagnosis) -> None:
     if skews or Fit.MATCHES in results:
         diagnosis.decided.add(EXPLORES)
     if skews:
-        text, witness = skews[0].text, skews[0].observation
-        diagnosis.findings.append(Finding(text, "epsilon-greedy", (EXPLORES,), witness))
+        text, fault = skews[0].text, "epsilon-greedy"
+        if all(exploration.repeats_its_first_action(each.observation) for each in skews):
+            named = any(each.id == "sarsa-next-action" for each in account.faults)
+            text = "keeps an episode's first action to its end"
+            fault = "sarsa-next-action" if named else "stale-value"
+        diagnosis.findings.append(Finding(text, fault, (EXPLORES,), skews[0].observation))
         return
 
     choosers, culprit = exploration.greedy_choosers(trial.observations, account, judge)

@@ -30,6 +30,8 @@ class Search:
         self.careful, self.judge = judge, replace(judge, hasty=True)
         self.baseline, self.mind_the_time = trial.account, trial.observe.mind_the_time
         self.domain, self.algorithm = judge.candidate.domain, judge.candidate.algorithm
+        given = {*judge.candidate.asked, *self.domain.fixed}
+        self._varied = given - set(self.algorithm.pins)
         answered = [each for each in trial.observations if not each.mishap]
         answered.sort(key=lambda each: max(2, len(each.case)) * each.case.size)
         fits = {e: self.judge(self.baseline, e).fit for e in answered if len(e.case) <= SHORT}
@@ -47,6 +49,8 @@ class Search:
         for other in others:
             traits = set(other.traits.split())
             if self.domain.has("loop") and ("control" in traits) != self.domain.has("actions"):
+                continue
+            if not set(other.needs.split()) <= self._varied:
                 continue
             if self.domain.has("nonlinear") and "any-value" not in traits:
                 continue

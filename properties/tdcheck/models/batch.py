@@ -8,7 +8,7 @@ from tdref.arrays import Array
 
 def batch(tape: Tape) -> Array:
     f, s = tape.formula, Moment(tape)
-    s.w = s.w_before = s.w_episode = f.whole_weights(tape.w)
+    s.w = s.w_before = s.w_episode = f.whole_start(tape.w)
     s.action = tape.case.action
     s.q, s.q_online = tape.x @ s.w.T, tape.x_next @ s.w.T
     s.q_next = tape.x_next @ f.next_weights(s).T

@@ -13,7 +13,7 @@ HIDDEN = -1  # an action that the environment never saw
 def moments(tape: Tape) -> Iterator[Moment]:
     """Each step with its δ and trace worked out. The caller updates `w`."""
     f, s = tape.formula, Moment(tape)
-    s.w = s.w_before = s.w_episode = f.whole_weights(tape.w)
+    s.w = s.w_before = s.w_episode = f.whole_start(tape.w)
     s.z = s.h = np.zeros_like(tape.w)
     s.v_old = s.follow_on = s.rho_before = 0.0
     s.explored = False

@@ -38,13 +38,12 @@ def n_step_td(tape: Tape) -> Array:
 
 
 def _sum_backward(tape: Tape, terms: Array, carry: Array, offset: Array) -> Array:
-    """A[t] = terms[t] + carry[t]·A[t + 1], held as A + offset."""
+    """A + offset, where A[t] = terms[t] + carry[t]·A[t + 1]."""
     terms, carry, offset = (np.moveaxis(a, tape.backward, 0) for a in (terms, carry, offset))
     sums, later = np.zeros(terms.shape), 0.0
     for t in reversed(range(len(terms))):
-        sums[t] = later = (
-            tape.formula.whole_sum(terms[t] + carry[t] * later + offset[t]) - offset[t]
-        )
+        sums[t] = tape.formula.whole_sum(terms[t] + carry[t] * later + offset[t])
+        later = sums[t] - offset[t]
     return np.moveaxis(sums, 0, tape.backward)
 
 
@@ -54,7 +53,8 @@ def monte_carlo(tape: Tape) -> Array:
     return online(tape)
 
 
-def advantages(tape: Tape) -> Array:
+def _recursion(tape: Tape) -> Array:
+    """Returns if the tape is nested, else advantages."""
     rho, c = tape.formula.clipped(tape.rho)
     carry = tape.decay * tape.carry * c
     target = tape.formula.whole_target(tape.reward + tape.gamma * tape.keep * tape.x_next)
@@ -62,8 +62,12 @@ def advantages(tape: Tape) -> Array:
     if tape.nested:
         # Zero on valid inputs: it matters only once a fault has parted v(x′) from the next v(x).
         delta[:-1] += carry[:-1] * (tape.x[1:] - tape.x_next[:-1])
-    return tape.gain * _sum_backward(tape, delta, carry, tape.x * tape.nested)
+    return _sum_backward(tape, delta, carry, tape.x * tape.nested)
+
+
+def advantages(tape: Tape) -> Array:
+    return tape.gain * (_recursion(tape) - tape.x * tape.nested)
 
 
 def returns(tape: Tape) -> Array:
-    return tape.x + advantages(tape)
+    return _recursion(tape) + tape.x * (not tape.nested)

@@ -119,6 +119,7 @@ class Formula:
     slope: Rounding = unchanged  # of a batch loss, at δ
     clipped: Callable[[Array], tuple[Array, Array]] = lambda rho: (np.minimum(rho, 1),) * 2
     # Where code can lose the fractions.
+    whole_start: Rounding = unchanged
     whole_target: Rounding = unchanged
     whole_sum: Rounding = unchanged
     whole_increment: Rounding = unchanged

@@ -37,6 +37,7 @@ class ScriptedEnv(gymnasium.Env[Any, Any]):
         self._row: int | None = None  # None between episodes
         self._rows: list[int] = []
         self._actions: list[int] = []
+        self._overran = ""
         self._calls_left = 10_000 + 10 * len(case)
 
     def reset(
@@ -53,7 +54,9 @@ class ScriptedEnv(gymnasium.Env[Any, Any]):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         self._count_call()
         if self._row is None:
-            raise Misconduct(f"calls step() {self._when_over()}, without calling reset()")
+            # Told afterwards, so that a loop that would never stop is told apart.
+            self._overran = self._overran or self._when_over()
+            return self._observe(self._steps[0].x), 0.0, True, True, {}
         number = action if isinstance(action, int | np.integer) else as_array(action).item()
         if number not in range(self._n_actions):
             raise Misconduct(f"takes action {action}, which is not in {self.action_space}")
@@ -66,6 +69,8 @@ class ScriptedEnv(gymnasium.Env[Any, Any]):
 
     def experience(self) -> Case:
         """The steps that were taken, with their actions."""
+        if self._overran:
+            raise Misconduct(f"calls step() {self._overran}, without calling reset()")
         if not self._rows:
             raise Misconduct("never steps the environment")
         rows = np.array(self._rows)

@@ -8,7 +8,7 @@ from tdcheck.diagnosis.faults.gradients import crossing
 from tdcheck.models.alteration import RELOAD, Edit, around, both, entry, inputs, parts, replacing
 from tdcheck.models.alteration import Alteration as Form
 from tdcheck.models.online import any_action
-from tdcheck.models.tape import Moment, Raises, Tape
+from tdcheck.models.tape import Moment, Part, Raises, Tape
 from tdref.arrays import Array, Indices
 
 MAXIMISES = "greedy-action|expected-action"
@@ -39,6 +39,15 @@ def _gathering_rows(diagonal: bool) -> Edit:
     return edit
 
 
+def _misreading(prediction: Part) -> Edit:
+    """The prediction is read from the wrong place, but its gradient is taken at the right one."""
+    return around("error", lambda s, delta: delta + s.v - prediction(s))
+
+
+def _gathering_values(diagonal: bool) -> Edit:
+    return _misreading(lambda s: s.q[_swapped_indices(s.action, len(s.w), diagonal)])
+
+
 def _gathering_next_rows(diagonal: bool) -> Edit:
     return parts(
         next_value=lambda s: s.q_next[_swapped_indices(s.policy.argmax(1), len(s.w), diagonal)]
@@ -67,6 +76,7 @@ WRONG_PROBABILITIES = tuple(
         ("1−ε and ε", lambda e, n: (1 - e, e)),
         ("1−ε and ε/(actions−1)", lambda e, n: (1 - e, e / max(1, n - 1))),
         ("1+ε/actions and ε/actions", lambda e, n: (1 + e / n, e / n)),
+        ("1 and ε", lambda e, n: (1, e)),
         ("1 and ε/actions", lambda e, n: (1, e / n)),
         ("1−ε+ε/actions and ε", lambda e, n: (1 - e + e / n, e)),
         ("1−ε+ε/actions and ε/actions", lambda e, n: (1 - e + e / n, e / n)),
@@ -88,6 +98,20 @@ FAULTS = (
             "takes the argmax over the batch instead of the actions",
             "batch",
             parts(policy=lambda s: s.only(_square(_scores(s)).argmax(axis=0))),
+        ),
+        Form(
+            "takes each action's max over the batch",
+            "batch -double",
+            parts(next_value=lambda s: _scores(s).max(axis=0)[s.action]),
+        ),
+        Form(
+            "reads every prediction from the first row",
+            "batch",
+            _misreading(lambda s: s.q[0, s.action]),
+        ),
+        *(
+            Form("gathers the predictions along the batch", "batch", _gathering_values(diagonal))
+            for diagonal in (False, True)
         ),
         Form(
             "takes one max over the whole batch",

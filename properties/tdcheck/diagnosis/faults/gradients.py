@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 
 from tdcheck.cases.draw import SHORT
-from tdcheck.models.alteration import RELOAD, Edit, around, entry, inputs, parts, seeing
+from tdcheck.models.alteration import RELOAD, Edit, around, both, entry, inputs, parts, seeing
 from tdcheck.models.alteration import Alteration as Form
 from tdcheck.models.online import RESIDUAL
-from tdcheck.models.tape import Tape, Undefined
+from tdcheck.models.tape import Moment, Tape, Undefined
 
 LEARNS = "-targets -least-squares"
 ONLINE = "-targets -batch"
@@ -25,6 +25,11 @@ def scaled(by: float, throughout: bool) -> Form:
         inputs(alpha=lambda t: by * t.alpha) if throughout else inputs(gain=lambda t: by * t.gain)
     )
     return Form(f"moves by {by:.8g}·α", LEARNS, edit, "step-size-scaled")
+
+
+def _right_discount(s: Moment) -> float:
+    """Beside a fault in the target's discount, the gradient may still have the right one."""
+    return s.tape.case.gamma * (not s.tape.case.terminated[s.t])
 
 
 def crossing(*names: str) -> Edit:
@@ -46,6 +51,16 @@ FAULTS = (
         "differentiates through the target",
         "hold the target constant: `detach()`, `torch.no_grad()` or `jax.lax.stop_gradient`.",
         Form("", f"{ONLINE} -residual", parts(**RESIDUAL)),
+        Form(
+            "",
+            f"{ONLINE} -residual",
+            both(parts(**RESIDUAL), seeing("direction", discount=_right_discount)),
+        ),
+        Form(
+            "",
+            f"{ONLINE} -residual",
+            both(parts(**RESIDUAL), seeing("direction", discount=lambda s: s.tape.gamma)),
+        ),
         Form(
             "",
             "batch",

@@ -5,7 +5,7 @@ import numpy as np
 from tdcheck.diagnosis.faults.shifts import shifted_forms
 from tdcheck.models.alteration import Alteration as Form
 from tdcheck.models.alteration import Edit, both, entry, inputs, parts, replacing, seeing
-from tdcheck.models.tape import Part, Tape
+from tdcheck.models.tape import Part, Tape, Undefined
 from tdref.arrays import Array
 
 ONLINE = "replay|loop -least-squares"
@@ -28,10 +28,17 @@ def _bootstrap_discount(power: Part) -> Edit:
     return parts(bootstrap_discount=lambda s: s.tape.gamma ** power(s))
 
 
+def _truncate(numbers: Array) -> Array:
+    off = abs(numbers - np.round(numbers))
+    if np.any((off > 0) & (off < 1e-9 * np.maximum(1, abs(numbers))) & (abs(numbers) > 0.5)):
+        raise Undefined  # rounding decides which side of an integer this falls
+    return np.trunc(numbers)
+
+
 def _truncating(part: str, only_for_integer_rewards: bool) -> Edit:
     def edit(tape: Tape) -> None:
         if tape.case.integer_rewards or not only_for_integer_rewards:
-            replacing(**{part: np.trunc})(tape)
+            replacing(**dict.fromkeys(part.split(), _truncate))(tape)
 
     return edit
 
@@ -197,6 +204,7 @@ FAULTS = (
             for rewards in (False, True)
             for what, where, part in (
                 ("its result", "", "whole_result"),
+                ("its weights from the start", "-targets", "whole_start whole_weights"),
                 ("the weights", "-targets", "whole_weights"),
                 ("the target", "", "whole_target"),
                 ("the running return", "window|recursion|monte-carlo", "whole_sum"),

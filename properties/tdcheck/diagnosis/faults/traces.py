@@ -27,7 +27,9 @@ ONLY_CURRENT_MOVES = around("credit", lambda s, z: z * s.only(s.action)[:, None]
 
 
 def _next_explores(s: Moment) -> bool:
-    return not s.tape.case.ended[s.t] and explores(s, s.t + 1)
+    if s.tape.case.ended[s.t]:  # the action that it looks at is never taken
+        return bool(s.tape.case.epsilon and s.tape.choose(2))
+    return explores(s, s.t + 1)
 
 
 def _unknown_at_a_start(s: Moment, cut: bool) -> bool:
@@ -154,6 +156,11 @@ FAULTS = (
         Form("keeps the trace after an exploratory action", "watkins", replacing(cut=None)),
         Form("cuts the trace a step late", "watkins", parts(cut=lambda s: s.explored_before)),
         Form("cuts the trace a step early", "watkins", parts(cut=_next_explores)),
+        Form(
+            "cuts the trace a step early",
+            "watkins",
+            parts(cut=lambda s: not s.tape.case.ended[s.t] and _next_explores(s)),
+        ),
         Form(
             "cuts the trace before the update that precedes the exploratory action",
             "watkins",
