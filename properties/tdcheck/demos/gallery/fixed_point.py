@@ -14,8 +14,8 @@ def fixed_point(
     *,
     gamma: BelowOne = 0.9,
     lam: Unit = 0.0,
-    alpha: Positive = 0.01,
-    steps: Count = 1000,
+    alpha: Positive = 0.003,
+    steps: Count = 3000,
     runs: Count = 100,
     seed: Seed = 0,
 ) -> Result:

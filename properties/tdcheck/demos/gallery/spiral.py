@@ -82,5 +82,5 @@ def _drift(gamma: float, epsilon: float) -> float:
 
 def _values(problem: problems.Problem, thetas: Vector) -> Matrix:
     value = problem.approximator.value
-    values: Matrix = np.array([[value(w, x) for x in problem.features] for w in thetas[:, None]])
-    return values @ PLANE
+    values = np.array([[value(w, x) for x in problem.features] for w in thetas[:, None]])
+    return np.asarray(values @ PLANE)
