@@ -5,14 +5,12 @@ python -m benchmarks.false_alarms [--count N] [--jobs N] [--seed N]
 
 import argparse
 import os
-import random
 import secrets
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from itertools import cycle
 
-import numpy as np
 from tqdm import tqdm
 
 from tests.zoo.right import RIGHT
@@ -29,8 +27,6 @@ class Result:
 
 def judge(name, seed):
     specimen = RIGHT[name]
-    random.seed(seed)  # some specimens explore with the global generators
-    np.random.seed(seed)  # noqa: NPY002
     report = specimen.check(seed=seed, effort="standard")
     return Result(name, seed, report.passed, set(report.variants) == specimen.variants, str(report))
 

@@ -28,7 +28,7 @@ from cosmic_ray.plugins import get_operator, operator_names
 from tqdm import tqdm
 
 from tests.zoo.inputs import differ, outcome
-from tests.zoo.right import RIGHT
+from tests.zoo.right import WRITTEN
 
 TARGET = 0.99
 TRIALS = 300
@@ -101,7 +101,7 @@ def behaviour(original, mutant):
 
 def judge(site, seed):
     """The fate of one mutant, or None if it is not Python."""
-    original = RIGHT[site.specimen]
+    original = WRITTEN[site.specimen]
     source = mutate_code(original.source, operators()[site.operator], site.occurrence)
     try:
         ast.parse(source)
@@ -123,7 +123,7 @@ def confine():
 
 def measure(seed, count, jobs=1):
     """Judge a random sample of the mutants."""
-    chosen = [site for specimen in RIGHT.values() for site in sites(specimen)]
+    chosen = [site for specimen in WRITTEN.values() for site in sites(specimen)]
     chosen = random.Random(seed).sample(chosen, min(count, len(chosen)))
     with ProcessPoolExecutor(jobs, initializer=confine) as pool:
         results = pool.map(partial(judge, seed=seed), chosen)
@@ -141,7 +141,7 @@ def table(results):
         "| Wrong without raising | Score on those |",
         "|---|" + "---:|" * 8,
     ]
-    shapes = dict.fromkeys(specimen.shape for specimen in RIGHT.values())
+    shapes = dict.fromkeys(specimen.shape for specimen in WRITTEN.values())
     groups = {shape: [r for r in results if r.shape == shape] for shape in shapes}
     for name, group in (groups | {"all": results}).items():
         kinds = [result.behaviour for result in group]

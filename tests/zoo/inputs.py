@@ -1,11 +1,12 @@
 """Valid inputs for each shape, made without the checker, to tell two implementations apart."""
 
 import inspect
-import random
 from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
+
+from tests.zoo.specimen import seed_global_generators
 
 ON_POLICY = {"gradient_mc", "n_step_td", "true_online_td"}
 
@@ -197,8 +198,7 @@ def outcome(specimen, trial):
     names = {name: rename.get(name, name) for name in inspect.signature(function).parameters}
     draw = Draw(specimen, set(names.values()), trial)
     inputs = draw.hyperparameters() | SHAPES[specimen.shape](draw)
-    random.seed(trial)
-    np.random.seed(trial)  # noqa: NPY002
+    seed_global_generators(trial)
     with np.errstate(all="ignore"):
         result = function(**{own: inputs[name] for own, name in names.items() if name in inputs})
         if callable(result):

@@ -2,11 +2,20 @@
 
 import ast
 import inspect
+import random
 import re
 import sys
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 import tdcheck
+
+
+def seed_global_generators(seed):
+    """Some specimens explore with them."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
 
 
 @dataclass(frozen=True)
@@ -34,9 +43,10 @@ class Specimen:
         exec(compile(self.source, f"<{self.name}>", "exec"), namespace)
         return namespace[self.function]
 
-    def check(self, **settings):
+    def check(self, seed, **settings):
+        seed_global_generators(seed)
         marked = tdcheck.candidate(self.algorithm, **self.options)(self.build())
-        return tdcheck.check(marked, **settings)
+        return tdcheck.check(marked, seed=seed, **settings)
 
     def edited(self, changes):
         """Replace each key, which must occur once, by its value. Indentation follows the code."""

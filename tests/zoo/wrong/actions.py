@@ -124,6 +124,12 @@ MISTAKES = [
     ),
     *wrong(
         "epsilon-greedy",
+        "never-past-the-fourth-action",
+        {"integers(len(q))": "integers(min(len(q), 4))"},
+        loop.q_learning,
+    ),
+    *wrong(
+        "epsilon-greedy",
         "greedy-action-left-out",
         {"epsilon * q_next.mean()": "epsilon * (q_next.sum() - q_next.max()) / len(w)"},
         loop.expected_sarsa,

@@ -135,4 +135,26 @@ MISTAKES = [
     *wrong(
         None, "one-episode-short", {"range(n_episodes)": "range(n_episodes - 1)"}, loop.q_learning
     ),
+    *wrong(
+        None,
+        "trace-cut-after-a-tied-action",
+        {
+            "q_next[a_next] < q_next.max()": "a_next != q_next.argmax()",
+            "np.argmax(q)": "rng.choice(np.flatnonzero(q == q.max()))",
+        },
+        loop.watkins,
+    ),
+    *wrong(
+        None,
+        "zero-ratio-skipped",
+        {"discount = 0": "if rho == 0:\n    continue\ndiscount = 0"},
+        replay.tdc,
+    ),
+    *wrong(None, "n-capped-at-10", {"t + n": "t + min(n, 10)"}, replay.n_step, targets.n_step),
+    *wrong(
+        None,
+        "long-rollout-not-bootstrapped",
+        {"carry = 0.0": "carry = 0.0\nnext_values[-1] *= len(rewards) <= 256"},
+        targets.gae,
+    ),
 ]
