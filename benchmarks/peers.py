@@ -87,7 +87,7 @@ class Tool:
             if self.adapter:
                 said, seconds = timed([self.python, self.adapter, path, function, str(seed)])
                 return Outcome(bool(said), said.strip(), seconds)
-            command = [self.python.with_name("tdcheck"), "check", f"{path}:{function}"]
+            command = [str(self.python.with_name("tdcheck")), "check", f"{path}:{function}"]
             options = ["--as", algorithm, "--seed", str(seed), "--json", "-"]
             output, seconds = timed([*command, *options], statuses=(0, 1))
         (report,) = json.loads(output)["candidates"]
@@ -100,7 +100,7 @@ def tools(home: Path) -> list[Tool]:
     probing_names["sign-flipped"] = "check_loss_or_optimizer_value_net"
     probing = ["probing-environments==0.5.1", "six"]  # its gymnax imports six without declaring it
     return [
-        Tool("tdcheck", [str(ROOT)], home),
+        Tool("tdcheck", [f"{ROOT}[gym]"], home),
         Tool("tsuite", ["tsuite==1.0"], home, KIT / "with_tsuite.py", tsuite_names),
         Tool("probing-environments", probing, home, KIT / "with_probing.py", probing_names),
     ]

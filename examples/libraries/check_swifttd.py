@@ -11,10 +11,7 @@ import tdcheck
 
 PLAIN = {"epsilon": 0.0, "eta": 1e30, "decay": 1.0, "meta_step_size": 0.0, "eta_min": 0.0}
 ONE_STREAM = {"precision": "float32", "without": {"termination", "truncation"}}
-NEGATIVE_TRACES = dict.fromkeys(
-    ["matches-reference", "edge-cases", "extreme-values", "many-features", "long-run"],
-    "it prunes a trace when z ≤ α·epsilon, and so prunes every negative one",
-)
+NEGATIVE_TRACES = {"matches-reference": "it prunes when z ≤ α·epsilon, so every negative trace"}
 STALE_AT_ZERO = {"edge-cases": "with γλ = 0 it forgets the last update when it corrects v_old"}
 
 

@@ -7,10 +7,7 @@ from tianshou.data import Batch, ReplayBuffer
 
 import tdcheck
 
-WRONG_END = dict.fromkeys(
-    ["matches-reference", "edge-cases", "extreme-values", "long-run"],
-    "from_data leaves last_index at 0, so the buffer takes its first step for its last",
-)
+WRONG_END = {"matches-reference": "from_data takes the buffer's first step for its last"}
 
 
 def filled(rewards, terminated, truncated):

@@ -35,10 +35,10 @@ VERDICTS = {
     "sb3": {"rollout_buffer_gae": [], "collected_gae": [], "dqn": ["huber"]},
     "tianshou": {"gae": [], "n_step": [], "n_step_from_data": [UNNAMED]},
     "mushroom_rl": {
-        "sarsa_lambda": ["replacing-traces"],
-        "sarsa_lambda_accumulating": [],
+        "sarsa_lambda": ["replacing-traces", "action-before-update"],
+        "sarsa_lambda_accumulating": ["action-before-update"],
         "q_lambda": ["replacing-traces", "action-after-update", "watkins-cut"],
-        "sarsa_lambda_linear": [],
+        "sarsa_lambda_linear": ["action-before-update"],
     },
     "swifttd": {"dense": [], "sparse": [UNNAMED], "binary": [UNNAMED]},
 }
