@@ -7,7 +7,7 @@ from numba import types
 
 from tdref.algorithms import operations
 from tdref.algorithms.memory import Memory
-from tdref.algorithms.operations import add, add_outer, clear, dot
+from tdref.algorithms.operations import add, add_outer, dot
 from tdref.algorithms.steps import Step
 from tdref.simulation import loops, tables, walk
 from tdref.simulation.compiled.lanes import Numba, blend, inner
@@ -109,10 +109,10 @@ def _add_outer_both(A: Numba, a: Numba, x: Numba, b: Numba, y: Numba, z: Numba) 
 
 def _multiply_both_ways(A: Numba, z: Numba, u: Numba, right: Numba, left: Numba) -> Numba:
     def in_one_pass(A: Numba, z: Numba, u: Numba, right: Numba, left: Numba) -> Numba:
-        clear(left, True)
-        for i in range(len(u)):
-            right[i] = dot(A[i], z)
-            add(left, u[i], A[i])
+        for i in range(0, len(u), 4):
+            rows = A[i], A[i + 1], A[i + 2], A[i + 3]
+            right[i], right[i + 1], right[i + 2], right[i + 3] = inner(z, rows)
+            blend(left, rows, 1.0 if i else 0.0, (u[i], u[i + 1], u[i + 2], u[i + 3]))
 
     return in_one_pass
 
