@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tdcheck.catalogue import ALGORITHMS
 from tdcheck.cli.listing import catalogue
 from tdcheck.diagnosis.faults import FAULTS
+from tdcheck.models.catalogue import ALGORITHMS
 
 PATH = Path(__file__).with_name("catalogue.md")
 TEMPLATE = """<!-- Written by docs/generate.py. -->

@@ -69,17 +69,17 @@ class Options:
         require_known("entry of also=", self.also, get_args(Also))
         require_known("hyperparameter in fixed=", self.fixed, Fixed.__annotations__)
         for name, number in self.fixed.items():
-            _require_range(name, number)
+            require_range(name, number)
         for name in ("n_inputs", "n_weights", "n_actions"):
             if getattr(self, name) is not None:
-                _require_range(name, getattr(self, name))
+                require_range(name, getattr(self, name))
         if self.value and not (callable(self.value) and self.n_inputs and self.n_weights):
             raise UsageError("value= takes a function f(w, x), with n_inputs= and n_weights=.")
         if self.n_weights and not self.value:
             raise UsageError("n_weights= goes with value=. For linear code, pass n_inputs=.")
 
 
-def _require_range(name: str, number: float) -> None:
+def require_range(name: str, number: float) -> None:
     is_number = isinstance(number, numbers.Real) and math.isfinite(number)
     if name in ("gamma", "lam", "epsilon"):
         valid, wanted = is_number and 0 <= number <= 1, "a number from 0 to 1"

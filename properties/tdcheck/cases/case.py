@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from tdcheck.options import require_range
 from tdref import LINEAR, Approximator, Transition, replay
 from tdref.arrays import Array, Flags, Indices
 
@@ -111,4 +112,10 @@ class Case:
         case = cls(**{**stored, **arrays})
         if not len(case) or any(len(getattr(case, name)) != len(case) for name in PER_STEP):
             raise ValueError("its arrays of steps are empty or differ in length")
+        if case.x.shape != case.x_next.shape or case.w.shape != case.w_target.shape:
+            raise ValueError("its arrays differ in shape")
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise ValueError("it holds something other than finite numbers")
+        for name in HYPERPARAMETERS:
+            require_range(name, getattr(case, name))
         return case

@@ -54,6 +54,7 @@ class Dealer:
             x, x_next = self._keep_stable(x, x_next, numbers, min(episode, steps), chosen)
 
         spread = 0.85 if steps <= SHORT else 0.4  # products of many ratios must stay moderate
+        never = 0.15 if 8 <= steps <= SHORT else 0  # actions that the target policy never takes
         case = Case(
             w=w[0],
             w_target=w[1],
@@ -62,7 +63,7 @@ class Dealer:
             x_next=x_next,
             terminated=terminated,
             truncated=truncated,
-            rho=1 + rng.uniform(-spread, spread, rows),
+            rho=(1 + rng.uniform(-spread, spread, rows)) * (rng.random(rows) >= never),
             action=rng.integers(actions, size=steps),
             legal=rng.random((steps, actions)) < 0.6,
             integer_rewards=domain.has("integer-rewards") and bool(rng.integers(2)),

@@ -8,7 +8,7 @@ import numpy as np
 
 from tdcheck.cases.case import Case
 from tdcheck.cases.domain import Domain
-from tdcheck.cases.draw import TERMINATED, Dealer
+from tdcheck.cases.draw import RUNNING, TERMINATED, Dealer
 from tdcheck.options import Effort
 
 Suite = Callable[[Dealer, int], Iterator[Case]]
@@ -68,6 +68,7 @@ EDGE_TWISTS: tuple[tuple[str, Callable[[Case], Case]], ...] = (
     ("ratio", lambda c: c.but(rho=np.ones_like(c.rho))),
     ("ratio", lambda c: c.but(rho=np.where(c.rho == c.rho.max(), 150.0, c.rho))),
     ("actions", lambda c: c.but(w=np.repeat(c.w[:1], len(c.w), axis=0))),  # every action ties
+    ("actions", lambda c: c.but(w=np.stack([c.w[0], -c.w[0]] * len(c.w))[: len(c.w)], epsilon=0.3)),
     ("target-network", lambda c: c.but(w_target=c.w)),
     ("legal-mask terminates", lambda c: c.but(terminated=~c.truncated, legal=c.legal & False)),
 )  # fmt: skip
@@ -119,7 +120,7 @@ def many_features(deal: Dealer, rounds: int) -> Iterator[Case]:
 def long_runs(deal: Dealer, rounds: int) -> Iterator[Case]:
     domain = deal.domain
     longest = 550 * rounds
-    patient: dict[str, Any] = {"gamma": 0.998, "lam": 0.99, "epsilon": 0.0}
+    patient: dict[str, Any] = {"gamma": 0.998, "lam": 0.99, "n": 35, "epsilon": 0.0}
     if domain.has("nonlinear"):
         yield deal.case(12 * rounds, 3, episode=6)
         if domain.has("replay"):
@@ -130,8 +131,10 @@ def long_runs(deal: Dealer, rounds: int) -> Iterator[Case]:
         # Right code may take quadratic time in an episode's length; a forward view, cubic.
         one_episode = 150 if domain.has("dutch") else min(longest, 2200)
         yield deal.case(one_episode, 3, episode=np.inf, last=TERMINATED, **patient)
-        many = longest * (5 if domain.has("replay") else 2 if domain.has("loop") else 1)
-        yield deal.case(many, 3, episode=4, epsilon=0.3)
+        if domain.has("targets"):
+            yield deal.case(2 * longest, 3, episode=40, last=RUNNING)
+        else:
+            yield deal.case(longest * (5 if domain.has("replay") else 2), 3, episode=4, epsilon=0.3)
 
 
 def suites(domain: Domain) -> dict[str, Suite]:

@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from tdcheck.cases.case import HYPERPARAMETERS
 from tdcheck.cases.domain import Domain
-from tdcheck.catalogue import ALGORITHMS, Algorithm
 from tdcheck.errors import UsageError, require_extra, require_known, unknown
+from tdcheck.models.catalogue import ALGORITHMS, Algorithm
 from tdcheck.options import Options, options_of
 from tdcheck.shapes import SHAPES
 from tdcheck.shapes.shape import Shape
@@ -152,7 +152,7 @@ def _require_usable(
     has_actions = name == "batch" or (name == "loop" and "control" in traits)
     reweighs = "off-policy" in traits and name != "loop"
     for option, given, applies in (
-        ("value=", options.value, "any-value" in traits and name != "loop"),
+        ("value=", options.value, "any-value" in traits and not has_actions),
         ("batched=", options.batched, name == "targets"),
         ("features=", options.features != "dense", name != "targets"),
         ("n_inputs=", options.n_inputs, name != "targets"),

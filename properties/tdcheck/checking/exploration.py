@@ -36,13 +36,13 @@ class Skew:
 
 
 def exploring_runs(deal: Dealer, rounds: int) -> Iterator[Case]:
-    """Runs in which each action is expected to be drawn at random at least 125 times."""
+    """Runs in which each action is expected to be drawn at random a hundred times or more."""
     fixed = deal.domain.fixed
-    actions = deal.domain.n_actions or 3
-    for epsilon in [fixed["epsilon"]] if "epsilon" in fixed else [0.0, 0.25, 0.9]:
-        steps = int(min(10_000, 125 * actions / epsilon) * rounds / 2) if epsilon else 100
+    draws = 200 if "epsilon" in fixed else 125
+    for epsilon, actions in ((0.25, 3), (0.9, 7), (0.0, 3))[: 1 if "epsilon" in fixed else 3]:
+        epsilon, actions = fixed.get("epsilon", epsilon), deal.domain.n_actions or actions
+        steps = int(min(10_000, draws * actions / epsilon) * rounds / 2) if epsilon else 100
         still: dict[str, Any] = {"alpha": STILL} if deal.domain.has("weights") else {}
-        steps *= 2 if "epsilon" in fixed else 1
         yield deal.case(steps, 5, actions, episode=4, states=12, epsilon=epsilon, lam=0.0, **still)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from tdcheck.cli.session import Session
-from tdcheck.errors import UsageError, require_extra, require_known
+from tdcheck.errors import UsageError, require_known
 from tdcheck.isolation.jobs import Located, check_in, names_in, unchecked
 from tdcheck.options import AlgorithmId
 from tdcheck.reporting import files
@@ -21,7 +21,9 @@ Task = Callable[[], Report]
 def run_check(arguments: Namespace) -> int:
     require_known("algorithm", filter(None, [arguments.algorithm]), get_args(AlgorithmId))
     if arguments.plot:
-        require_extra("--plot", "matplotlib", "plot")
+        from tdcheck.cli.demos import picture_format
+
+        picture_format(arguments.plot)
     with Session(arguments, "cases") as session:
         tasks = (task for target in arguments.targets for task in _checks(target, session))
         reports = _announced(tasks, session)

@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 
-from tdcheck.catalogue import ALGORITHMS
 from tdcheck.checking.trial import PROPERTIES
 from tdcheck.cli.session import emit, text_stream
 from tdcheck.demos import DEMOS
 from tdcheck.diagnosis.faults import FAULTS
 from tdcheck.laws import LAWS
 from tdcheck.laws.central import CENTRAL
+from tdcheck.models.catalogue import ALGORITHMS
 from tdcheck.models.variants import VARIANTS
 from tdcheck.reporting.files import FORMAT, as_json
 

@@ -8,7 +8,6 @@ from itertools import combinations
 import numpy as np
 
 from tdcheck.cases.draw import SHORT
-from tdcheck.catalogue import ALGORITHMS
 from tdcheck.checking.judge import Fit, Judge
 from tdcheck.checking.observer import Observation
 from tdcheck.checking.trial import Trial
@@ -17,6 +16,7 @@ from tdcheck.diagnosis.faults.gradients import LEARNS, scaled
 from tdcheck.models import variants
 from tdcheck.models.account import Account
 from tdcheck.models.alteration import Alteration
+from tdcheck.models.catalogue import ALGORITHMS
 from tdcheck.models.tape import Undefined
 from tdref.arrays import Array
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdcheck.cases.case import Case
-from tdcheck.catalogue import Algorithm
 from tdcheck.models.alteration import Alteration
+from tdcheck.models.catalogue import Algorithm
 from tdcheck.models.online import replayed
 from tdcheck.models.tape import Formula, Tape, Undefined
 from tdref import Approximator
