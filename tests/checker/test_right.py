@@ -32,3 +32,9 @@ def test_what_was_not_asked_for_is_reported_as_untested(name, untested):
     if RIGHT[name].algorithm in ("td0", "td_lambda"):
         situations.add("off-policy")
     assert situations & set(report.untested) == untested
+
+
+@pytest.mark.parametrize("seed", range(1, 21))
+def test_a_kink_in_the_value_function_is_no_fault(seed):
+    report = RIGHT["step.relu_network"].check(seed=seed)
+    assert report.passed, str(report)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tests.zoo.networks import RELU_NET
 from tests.zoo.right import batch, loop, replay, step, targets
 
 
@@ -36,6 +37,22 @@ SPECIMENS = [
         replay.lstd_recursive,
         "float32",
         {"for episode": "inverse, w = np.float32(inverse), np.float32(w)\nfor episode"},
+    ),
+    restyled(
+        replay.td_lambda_network,
+        "relu",
+        {
+            "mlp(w, x_next)": "relu_net(w, x_next)",
+            "mlp(w, x)": "relu_net(w, x)",
+            "mlp_gradient": "relu_net_gradient",
+            "for episode": "from tests.zoo.networks import relu_net, relu_net_gradient\nfor episode",
+        },
+        **RELU_NET,
+    ),
+    restyled(
+        step.relu_network,
+        "float32",
+        {"v_next = 0": "w, x, x_next = map(np.float32, (w, x, x_next))\nv_next = 0"},
     ),
     restyled(replay.lstd, "pseudoinverse", {"solve(a, b)": "pinv(a) @ b"}),
     restyled(
