@@ -15,7 +15,8 @@ TEMPLATE = """<!-- Written by docs/generate.py. -->
 ## Algorithms
 
 m is 0 on a terminated step and 1 otherwise, and δ = r + γ·m·v(x′) − v(x). Traces and returns are
-cut at every episode's end. In the step and replay shapes, Sarsa's x describes a state and an action.
+cut at every episode's end. In the step and replay shapes, Sarsa's x describes a state and an
+action.
 
 | Id | Shapes | Definition |
 |---|---|---|

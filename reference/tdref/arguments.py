@@ -39,13 +39,13 @@ def indices(name: str, value: ArrayLike, shape: Shape, size: int) -> Indices:
 
 
 def unit_interval(name: str, value: float) -> float:
-    if not 0 <= value <= 1:
+    if not 0 <= _scalar(name, value) <= 1:
         raise ValueError(f"{name} is {value}. Pass a number from 0 to 1.")
     return float(value)
 
 
 def step_size(name: str, value: float) -> float:
-    if not 0 <= value < np.inf:
+    if not 0 <= _scalar(name, value) < np.inf:
         raise ValueError(f"{name} is {value}. Pass a finite step size of at least 0.")
     return float(value)
 
@@ -56,6 +56,12 @@ def count(name: str, value: object, least: int = 1) -> int:
     if not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} is {value!r}. Pass a whole number of at least {least}.")
     return int(value)
+
+
+def _scalar(name: str, value: float) -> float:
+    if not hasattr(value, "__float__") or np.ndim(value) > 0:
+        raise ValueError(f"{name} is {value!r}. Pass one number.")
+    return float(value)
 
 
 def _shaped(name: str, value: ArrayLike, shape: Shape | None) -> Array:

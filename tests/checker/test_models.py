@@ -1,6 +1,7 @@
 """The checker's models against tdref, and tdref as a candidate."""
 
 import inspect
+from itertools import product
 from typing import get_args
 
 import numpy as np
@@ -78,15 +79,15 @@ def test_the_type_of_ids_lists_the_catalogue():
 
 def test_every_form_can_occur_and_runs():
     """In some right implementation's domain, each form changes a result."""
-    candidates = [
-        Candidate.of(tdcheck.candidate(each.algorithm, **each.options | extra)(each.build()))
-        for each in RIGHT.values()
-        for extra in [
-            {},
-            {"also": {"integer-rewards", *["reused-observations"] * (each.shape == "loop")}},
-        ]
-        if "value" not in each.options
-    ]
+    candidates = []
+    for each, harsh in product(RIGHT.values(), (False, True)):
+        also = {"integer-rewards", *["reused-observations"] * (each.shape == "loop")}
+        extra = {"also": also} | ({} if each.shape == "targets" else {"features": "binary"})
+        options = each.options | (extra if harsh else {})
+        if "value" not in options:
+            candidates.append(
+                Candidate.of(tdcheck.candidate(each.algorithm, **options)(each.build()))
+            )
     cases = {}
 
     def changes_a_result(form, candidate):
@@ -109,9 +110,8 @@ def test_every_form_can_occur_and_runs():
             for entry in (*FAULTS.values(), *VARIANTS.values())
             for form in entry.forms
             if not any(c.domain.has(form.where) and changes_a_result(form, c) for c in candidates)
-            and "uses" not in form.text  # of the off-by-one reads, some edges cannot arise
         ]
-    assert idle == []
+    assert not idle, idle
 
 
 def test_a_new_algorithm_needs_only_its_entry(monkeypatch):

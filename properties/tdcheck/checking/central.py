@@ -27,8 +27,8 @@ class _Stumbled(BaseException):
 def central_laws(candidate: Candidate) -> list[str]:
     """The laws that its one-step update can be held to, whatever its precision turns out to be."""
     domain = candidate.domain
-    steps_on = domain.has("step") or domain.has("truncates")
-    if not (domain.has("central weights -nonlinear -actions") and steps_on) or domain.n_inputs:
+    steps_on = domain.has("step") or domain.has("replay truncates")
+    if not (domain.has("central weights -nonlinear") and steps_on) or domain.n_inputs:
         return []
     from tdcheck.laws.central import applicable  # only these candidates pay for Hypothesis
 

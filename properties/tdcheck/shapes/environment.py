@@ -15,7 +15,8 @@ OWN_TIME_LIMIT = 20  # leaving an episode after this many steps counts as a trun
 class ScriptedEnv(gymnasium.Env[Any, Any]):
     """Plays a case's episodes in turn, whatever the actions, and records the actions.
 
-    A reset with a seed that was used before plays that seed's episode again.
+    Gymnasium's `check_env` asks two things of a seeded reset. The same seed must play the same
+    episode, and its first step must not truncate: where it would, a self-loop comes first.
     """
 
     def __init__(self, case: Case, numbered: bool = False, reuses_buffer: bool = False) -> None:
@@ -35,8 +36,8 @@ class ScriptedEnv(gymnasium.Env[Any, Any]):
         self._episode_of_seed: dict[int, int] = {}
         self._episode = 0
         self._row: int | None = None  # None between episodes
-        self._rows: list[int] = []
-        self._actions: list[int] = []
+        self._loops_first = False
+        self._taken: list[tuple[int, int, bool]] = []  # row, action, and whether a self-loop
         self._overran = ""
         self._calls_left = 10_000 + 10 * len(case)
 
@@ -49,6 +50,7 @@ class ScriptedEnv(gymnasium.Env[Any, Any]):
         if seed is not None:
             self._episode = self._episode_of_seed.setdefault(seed, self._upcoming)
         self._row = self._spans[self._episode].start
+        self._loops_first = seed is not None and self._steps[self._row].truncated
         return self._observe(self._steps[self._row].x), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -61,9 +63,11 @@ class ScriptedEnv(gymnasium.Env[Any, Any]):
         if number not in range(self._n_actions):
             raise Misconduct(f"takes action {action}, which is not in {self.action_space}")
         step = self._steps[self._row]
-        self._rows.append(self._row)
-        self._actions.append(int(number))
+        self._taken.append((self._row, int(number), self._loops_first))
         self._upcoming = (self._episode + 1) % len(self._spans)
+        if self._loops_first:
+            self._loops_first = False
+            return self._observe(step.x), step.reward, False, False, {}
         self._row = None if step.terminated or step.truncated else self._row + 1
         return self._observe(step.x_next), step.reward, step.terminated, step.truncated, {}
 
@@ -71,11 +75,13 @@ class ScriptedEnv(gymnasium.Env[Any, Any]):
         """The steps that were taken, with their actions."""
         if self._overran:
             raise Misconduct(f"calls step() {self._overran}, without calling reset()")
-        if not self._rows:
+        if not self._taken:
             raise Misconduct("never steps the environment")
-        rows = np.array(self._rows)
-        taken = self._case.rows(rows).but(action=np.array(self._actions))
-        left = ~taken.ended & (np.diff(rows, append=0) != 1)
+        rows, actions, loops = map(np.array, zip(*self._taken, strict=True))
+        taken = self._case.rows(rows).but(action=actions)
+        taken.x_next[loops] = taken.x[loops]
+        taken.terminated[loops] = taken.truncated[loops] = False
+        left = ~taken.ended & (np.diff(rows, append=-1) != 1 - loops)
         taken.truncated[left] = True
         for span in taken.spans() if left.any() else ():
             if left[span.stop - 1] and (length := span.stop - span.start) < OWN_TIME_LIMIT:
@@ -96,7 +102,7 @@ class ScriptedEnv(gymnasium.Env[Any, Any]):
             raise Misconduct("never finishes: it goes on long after `n_episodes` episodes", "crash")
 
     def _when_over(self) -> str:
-        if not self._rows:
+        if not self._taken:
             return "at the start"
-        terminated = self._steps[self._rows[-1]].terminated
+        terminated = self._steps[self._taken[-1][0]].terminated
         return f"after the episode was {'terminated' if terminated else 'truncated'}"

@@ -4,6 +4,7 @@ With z = (w, 1), a step is linear: z ← Gz, where G = I − αρ·u·gᵀ, g = 
 rule's direction. So S(s) = E[zzᵀ; the state is s] obeys S′(s′) = Σ P(s, s′)·G·S(s)·Gᵀ.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -84,8 +85,16 @@ def weight_moments(
         return Moments(centre + S[d, :d], S[:d, :d] - np.outer(S[d, :d], S[d, :d]))
 
     moments = about(np.zeros(d))
-    cancelled = moments.sigma < 1e-2 * np.linalg.norm(moments.mean)
-    return about(moments.mean) if cancelled else moments
+    size = np.linalg.norm(moments.mean)
+    if moments.sigma >= 1e-2 * size:
+        return moments
+    # Centring on the mean undoes the cancellation, unless the weights diverge: then the start's
+    # distance from it is magnified, and the result strays beyond the first one's rounding.
+    with suppress(OverflowError):
+        centred = about(moments.mean)
+        if abs(centred.covariance - moments.covariance).max() <= 1e-10 * size**2:
+            return centred
+    return moments
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,3 +74,10 @@ def test_refusals():
         tdref.weight_moments("td_lambda", mrp, [1], alpha=0.1, steps=1)
     with pytest.raises(ValueError, match="too much work"):
         tdref.weight_moments("td0", mrp, np.ones((1, 200)), alpha=0.1, steps=10**7)
+
+
+def test_a_small_spread_survives_divergence():
+    """One state, residual steps that overshoot: w ← −2w + 3R, with R = 1 ± 0.001 on ending."""
+    mrp = tdref.MRP([[0, 0], [0, 0]], [1.001, 0.999], 0.5, termination=[1, 1])
+    moments = tdref.weight_moments("residual_gradient", mrp, [[1], [1]], alpha=3, steps=40)
+    assert moments.sigma == pytest.approx(0.003 * np.sqrt((4.0**40 - 1) / 3), rel=1e-6)

@@ -82,6 +82,7 @@ WRONG_PROBABILITIES = tuple(
         ("1−ε+ε/actions and ε/actions", lambda e, n: (1 - e + e / n, e / n)),
         ("ε+(1−ε)/actions and (1−ε)/actions", lambda e, n: (e + (1 - e) / n, (1 - e) / n)),
     )
+    if ties or text != "1−ε+ε/actions and ε/actions"
 )
 
 FAULTS = (
