@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tests.zoo.networks import RELU_NET
+from tests.zoo.networks import MLP, RELU_NET
 from tests.zoo.right import batch, loop, replay, step, targets
 
 
@@ -45,7 +45,8 @@ SPECIMENS = [
             "mlp(w, x_next)": "relu_net(w, x_next)",
             "mlp(w, x)": "relu_net(w, x)",
             "mlp_gradient": "relu_net_gradient",
-            "for episode": "from tests.zoo.networks import relu_net, relu_net_gradient\nfor episode",
+            "for episode": "from tests.zoo.networks import relu_net, relu_net_gradient\n"
+            "for episode",
         },
         **RELU_NET,
     ),
@@ -123,5 +124,24 @@ SPECIMENS = [
         loop.sarsa,
         "greedy_at_the_end",
         {"(w @ x_next, epsilon,": "(w @ x_next, epsilon * (not done),"},
+    ),
+    restyled(
+        loop.watkins,
+        "first_of_a_tie",
+        {
+            "q_next[a_next] < q_next.max()": "a_next != q_next.argmax()",
+            "np.argmax(q)": "rng.choice(np.flatnonzero(q == q.max()))",
+        },
+    ),
+    restyled(
+        loop.td0,
+        "network",
+        {
+            "w @ x_next": "mlp(w, x_next)",
+            "- w @ x": "- mlp(w, x)",
+            "delta * x": "delta * mlp_gradient(w, x)",
+            "for _ in": "from tests.zoo.networks import mlp, mlp_gradient\nfor _ in",
+        },
+        **MLP,
     ),
 ]

@@ -173,4 +173,10 @@ MISTAKES = [
         {"- discount * x_next": "- beta / alpha * discount * x_next"},
         replay.tdc,
     ),
+    *wrong(
+        "gtd-correction",
+        "secondary-restarts",
+        {"for step in": "h = np.zeros_like(w)\nfor step in"},
+        replay.tdc,
+    ),
 ]

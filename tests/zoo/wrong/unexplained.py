@@ -48,7 +48,6 @@ MISTAKES = [
         None, "result-clipped-at-1000", {"return out": "return out.clip(-1e3, 1e3)"}, targets.gae
     ),
     *wrong(None, "ratio-clipped-at-5", {"rho * ": "min(rho, 5) * "}, step.off_policy, replay.td0),
-    *wrong(None, "ratio-not-clipped", {"np.minimum(rhos, 1.0)": "rhos"}, targets.vtrace),
     *wrong(
         None,
         "normalised",
@@ -128,21 +127,9 @@ MISTAKES = [
         targets.one_step,
     ),
     *wrong(None, "lambda-complement", {ALIVE: "lam = 1 - lam\n" + ALIVE}, targets.lambda_return),
-    *wrong(
-        None, "secondary-restarts", {"for step in": "h = np.zeros_like(w)\nfor step in"}, replay.tdc
-    ),
     *wrong(None, "mean-for-max", {"q_next.max(axis=1)": "q_next.mean(axis=1)"}, batch.dqn),
     *wrong(
         None, "one-episode-short", {"range(n_episodes)": "range(n_episodes - 1)"}, loop.q_learning
-    ),
-    *wrong(
-        None,
-        "trace-cut-after-a-tied-action",
-        {
-            "q_next[a_next] < q_next.max()": "a_next != q_next.argmax()",
-            "np.argmax(q)": "rng.choice(np.flatnonzero(q == q.max()))",
-        },
-        loop.watkins,
     ),
     *wrong(
         None,

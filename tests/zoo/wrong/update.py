@@ -301,4 +301,7 @@ MISTAKES = [
         *(replay.gtd2, replay.tdc),
     ),
     *wrong("importance-ratio", "not-in-the-carry", {"lam * clipped[t]": "lam"}, targets.vtrace),
+    *wrong(
+        "importance-ratio", "ratio-not-clipped", {"np.minimum(rhos, 1.0)": "rhos"}, targets.vtrace
+    ),
 ]
