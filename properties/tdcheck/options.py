@@ -25,7 +25,7 @@ Effort = Literal["quick", "standard", "thorough"]
 P = ParamSpec("P")
 R = TypeVar("R")
 MARK = "__tdcheck__"
-MOST_INPUTS = 100_000
+LARGEST = {"n": 10**9, "n_inputs": 20_000, "n_weights": 2_000, "n_actions": 200}
 
 
 class Fixed(TypedDict, total=False):
@@ -86,8 +86,8 @@ def require_range(name: str, number: float) -> None:
     elif name in ("alpha", "beta", "ridge"):
         valid, wanted = is_number and number > 0, "a positive number"
     else:
-        valid = is_number and number == int(number) and 1 <= number <= MOST_INPUTS
-        wanted = f"a whole number from 1 to {MOST_INPUTS:,}"
+        valid = is_number and number == int(number) and 1 <= number <= LARGEST[name]
+        wanted = f"a whole number from 1 to {LARGEST[name]:,}"
     if not valid:
         raise UsageError(f"{name} is {number!r}; it must be {wanted}.")
 

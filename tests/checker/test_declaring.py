@@ -48,7 +48,7 @@ def test_any_kind_of_callable_and_parameter():
         ({"rename": {"phi": "x"}}, "function's own names"),
         ({"rename": {"reward": "x"}}, "two parameters"),
         ({"value": np.dot}, "n_inputs= and n_weights="),
-        ({"value": np.dot, "n_inputs": 2, "n_weights": 10**9}, "from 1 to 100,000"),
+        ({"value": np.dot, "n_inputs": 2, "n_weights": 10**9}, "from 1 to 2,000"),
         ({"batched": True}, "does not apply"),
         ({"off_policy": True}, "Ask for `rho`"),
         ({"algorithm": "td_lambda"}, "has no step shape"),

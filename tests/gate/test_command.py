@@ -24,7 +24,7 @@ def without_times(text):
 
 
 def test_the_examples_pass(project):
-    run = project.tdcheck("check", ROOT / "examples")
+    run = project.tdcheck("check", *ROOT.glob("examples/*.py"))
     assert run.returncode == 0, run.stdout
     assert run.stdout.endswith("7 passed, 0 failed\n")
 
@@ -34,11 +34,13 @@ def test_files_modules_packages_and_names(project):
     project.write("pack/helper.py", "SCALE = 1")
     project.write("pack/agent.py", "from .helper import SCALE", RIGHT, WRONG)
     project.write("pack/train.py").write_text("raise SystemExit('a script must not be run')")
+    project.write("env/pyvenv.cfg")
+    project.write("env/lib/other.py", WRONG)
     for where, names in {
         "pack/agent.py": ["good", "bad"],
         "pack/agent.py:good": ["good"],
         "pack.agent:bad": ["bad"],
-        "pack": ["good", "bad"],
+        ".": ["good", "bad"],
     }.items():
         run = project.tdcheck("check", where, "--json", "-")
         assert [each["name"] for each in without_times(run.stdout)] == names

@@ -11,6 +11,7 @@ from tdref.arrays import Array, Flags
 
 RUNNING, TERMINATED, TRUNCATED, BOTH = range(4)
 SHORT = 16
+MOST_NUMBERS = 2_000_000  # in one case: built-in sizes can be large, so runs get shorter
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Dealer:
         actions = (domain.n_actions or actions) if domain.has("actions") else 1
         if domain.has("step -weights"):
             steps = 1
+        steps = min(steps, max(SHORT, MOST_NUMBERS // d ** (1 + domain.has("least-squares"))))
         rows = (steps, d) if domain.has("batched") else (steps,)
         numbers: dict[str, Any] = self._hyperparameters() | chosen | dict(domain.fixed)
         terminated, truncated = self._flags(rows, episode, last)

@@ -164,6 +164,8 @@ def _require_usable(
     ):
         if given and not applies:
             raise UsageError(f"{option} does not apply to {algorithm.id} in the {name} shape.")
+    if "least-squares" in traits and (options.n_inputs or 0) > 500:
+        raise UsageError(f"n_inputs is {options.n_inputs}; check {algorithm.id} with 500 or fewer.")
     if options.off_policy and (ratio := {"rho", "rhos"} & (set(shape.inputs) - set(parameters))):
         raise UsageError(f"off_policy=True varies the ratio. Ask for `{ratio.pop()}`.")
 

@@ -13,6 +13,8 @@ from typing import NoReturn
 
 import numpy as np
 
+_ONE_AT_A_TIME = threading.RLock()  # what `contained` changes belongs to the whole process
+
 
 class Expired(BaseException):
     """Raised into code that has run out of time."""
@@ -38,7 +40,7 @@ def contained(seed: int, namespace: dict[str, object]) -> Iterator[None]:
 
     `namespace` is the candidate's module, which may have imported `_exit` by name.
     """
-    with contextlib.ExitStack() as stack:
+    with _ONE_AT_A_TIME, contextlib.ExitStack() as stack:
         sink = io.TextIOWrapper(_Sink(), "utf-8", "ignore")  # type: ignore[type-var]
         stack.enter_context(contextlib.redirect_stdout(sink))
         stack.enter_context(contextlib.redirect_stderr(sink))

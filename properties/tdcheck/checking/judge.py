@@ -90,6 +90,7 @@ class Judge:
                 answer, expected
             )
 
+        kinks = self._kinks_met()
         reference = self.reference(account, answer.case)
         if reference is not None and close(reference):
             return Ruling(Fit.MATCHES, self.read_out(answer, reference))
@@ -102,6 +103,8 @@ class Judge:
                     return Ruling(Fit.MATCHES, self.read_out(answer, outcome), choices)
                 outcomes.append((choices, outcome))
         except Undefined:
+            return Ruling(Fit.UNDECIDED)
+        if self._kinks_met() > kinks:  # there, any slope between the two sides is right
             return Ruling(Fit.UNDECIDED)
 
         choices, modelled = min(outcomes, key=lambda outcome: gap(outcome[1]))
@@ -143,6 +146,9 @@ class Judge:
             if (widest / (gap - allowance)) ** count < FALSE_ALARM:
                 break
         return Fit.MATCHES if gap <= allowance + MARGIN * widest else Fit.DIFFERS
+
+    def _kinks_met(self) -> int:
+        return self.approximator.kinks["met"] if isinstance(self.approximator, NumericValue) else 0
 
     def read_out(self, answer: Answer, w: Array) -> Array:
         if answer.probes is None:

@@ -15,8 +15,10 @@ from tdcheck.cases.suites import MATCHES, ROUNDS, suites
 from tdcheck.checking import exploration, precision
 from tdcheck.checking.candidate import Candidate
 from tdcheck.checking.central import central_laws, hold_to_law
+from tdcheck.checking.guard import Expired, time_limit
 from tdcheck.checking.judge import Fit, Judge
-from tdcheck.checking.observer import Halted, Observation, Observer
+from tdcheck.checking.observer import PATIENCE, Halted, Observation, Observer
+from tdcheck.errors import UsageError
 from tdcheck.models import variants
 from tdcheck.models.account import Account
 from tdcheck.models.numeric import NumericValue
@@ -70,7 +72,13 @@ class Trial:
         roundoff = FLOAT32 if options.precision == "float32" else FLOAT64
         approximator: tdref.Approximator = tdref.LINEAR
         if options.value and options.n_weights and options.n_inputs:
-            approximator = NumericValue.of(options.value, options.n_weights, options.n_inputs)
+            try:
+                with time_limit(self.settings.timeout or PATIENCE):
+                    approximator = NumericValue.of(
+                        options.value, options.n_weights, options.n_inputs
+                    )
+            except Expired:
+                raise UsageError("its value= function did not return in time.") from None
             roundoff = max(roundoff, approximator.roundoff)
         self.judge = Judge(self.candidate, approximator, roundoff)
         self.account = Account(self.candidate.algorithm)

@@ -1,6 +1,7 @@
 """`tdcheck check` and `tdcheck replay`."""
 
 import os
+import re
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
@@ -16,6 +17,7 @@ from tdcheck.reporting.report import Report
 from tdcheck.reporting.text import describe
 
 Task = Callable[[], Report]
+WORD = re.compile(rb"\w+")
 
 
 def run_check(arguments: Namespace) -> int:
@@ -90,9 +92,16 @@ def _checks(target: str, session: Session) -> Iterator[Task]:
         yield partial(unchecked, target, f"no candidate was found. {advice}", settings)
 
 
-def _files_in(folder: Path) -> list[str]:
-    """The folder's own Python files that mention tdcheck: others are not run, lest they train."""
-    return [str(path) for path in sorted(folder.glob("*.py")) if b"tdcheck" in path.read_bytes()]
+def _files_in(folder: Path) -> Iterator[str]:
+    """Only files that mention candidates are imported: others might start training."""
+    for path in sorted(folder.iterdir()):
+        if path.is_dir():
+            foreign = path.name.startswith(".") or (path / "pyvenv.cfg").exists()
+            yield from () if foreign or path.is_symlink() else _files_in(path)
+        elif path.suffix == ".py" and {b"tdcheck", b"candidate"} <= set(
+            WORD.findall(path.read_bytes())
+        ):
+            yield str(path)
 
 
 def _origin(saved: Mapping[str, Any], arguments: Namespace) -> Located:

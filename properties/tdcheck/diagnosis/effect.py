@@ -50,10 +50,10 @@ def effect(deal: Dealer, wrong: Run, right: Run) -> Effect | None:
     no_values = domain.fixed.get("gamma") == 1 and not domain.has("terminates")
     if domain.has("nonlinear") or domain.has("step -weights") or no_values:
         return None
+    if deal.case(1, STATES).w.size > MOST_WEIGHTS:
+        return None
     walk = _walk(deal)
     start = np.zeros(STATES) if domain.has("targets") else np.zeros_like(walk.case.w)
-    if start.size > MOST_WEIGHTS:
-        return None
 
     ends: list[tuple[list[float], float] | None] = []
     for run in (right, wrong):
@@ -120,7 +120,7 @@ def _walk(deal: Dealer) -> _Walk:
     features = np.eye(STATES)
     if not domain.has("targets"):
         d = case.x.shape[1]
-        features = np.eye(d)[np.arange(STATES) % d]
+        features = np.eye(STATES, d)[np.arange(STATES) % d]
         case = case.but(x=features[here], x_next=features[there])
     columns = {"reward": r[here], "terminated": terminated > 0, "truncated": truncated > 0}
     case = case.but(

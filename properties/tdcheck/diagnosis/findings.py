@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
+import numpy as np
+
 from tdcheck.cases.suites import MATCHES
 from tdcheck.checking import exploration
 from tdcheck.checking.judge import Fit, Judge
 from tdcheck.checking.observer import Halted, Observation
-from tdcheck.checking.trial import DETERMINISTIC, EXPLORES, RUNS, Trial
+from tdcheck.checking.trial import DETERMINISTIC, EXPLORES, RUNS, SAMPLE, Trial
 from tdcheck.models.account import Account
 from tdcheck.models.variants import AFTER, BEFORE, VARIANTS
 from tdcheck.readings import FLOAT32, plain
@@ -60,6 +62,8 @@ def diagnose(trial: Trial, naming: bool) -> Diagnosis:
     _note_mishaps(trial, diagnosis)
     if trial.candidate.domain.has("loop actions explores"):
         _watch_actions(trial, diagnosis)
+    if trial.candidate.domain.has("loop sampled-action") and not diagnosis.findings:
+        diagnosis.timing = BEFORE  # Sarsa's update needs the action
     return diagnosis
 
 
@@ -107,6 +111,9 @@ def _unexplained(trial: Trial, diagnosis: Diagnosis, broken: list[str], gross: b
     algorithm = trial.candidate.algorithm.id
     if diagnosis.behaves_as:
         return f"is a right implementation of {diagnosis.behaves_as}, not of {algorithm}"
+    answers = [each.answer for each in trial.observations[:SAMPLE] if each.answer]
+    if answers and all(np.array_equal(each.result, each.case.w) for each in answers):
+        return "leaves the weights as they were: return the new ones, or change `w` in place"
     if not gross:
         return (
             f"differs from {algorithm} by more than float64 rounding but less than float32's; "

@@ -1,7 +1,7 @@
 """Recovering the update that a candidate makes, in each situation, from random probes."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -17,7 +17,7 @@ from tdcheck.models.account import Account
 from tdref import Approximator
 from tdref.arrays import Array
 
-PROBES = 48
+PROBES, MOST_WEIGHTS = 48, 500
 PRIMES = ("", "′", "″")
 
 
@@ -32,8 +32,8 @@ def recover(
     account: Account, judge: Judge, observe: Callable[[Case], Observation], deal: Dealer
 ) -> list[Recovered]:
     """The situations in which the candidate's formula can be read, and is not the account's."""
-    domain = deal.domain
-    if domain.has("least-squares"):
+    domain, judge = deal.domain, replace(judge, hasty=True)
+    if domain.has("least-squares") or deal.case(1, 4, 3).w.size > MOST_WEIGHTS:
         return []
     situations = [
         (name, 1, ending)

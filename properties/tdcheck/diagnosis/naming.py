@@ -96,18 +96,11 @@ class Search:
 
     def _explains(self, account: Account) -> bool:
         self.mind_the_time()
-        rejected = []
         for position, observation in enumerate(self.queue):
             if self.judge.refutes(account, observation):
-                rejected.append(observation)
-                # A kink can throw a numerical gradient far off, but only now and then.
-                if self.domain.has("nonlinear") and len(rejected) < min(6, 2 + position // 8):
-                    continue
                 if position and len(observation.case) <= SHORT:
                     self.queue.insert(0, self.queue.pop(position))
                 return False
-        if any(self.careful.refutes(account, each) for each in rejected):
-            return False
         return any(self.judge(account, each).fit is Fit.MATCHES for each in self.wrong)
 
     def _each_fault_is_needed(self, account: Account) -> bool:

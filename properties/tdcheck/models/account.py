@@ -26,6 +26,8 @@ class Account:
     def tape(self, case: Case, approximator: Approximator, choices: Choices = ()) -> Tape:
         if any(getattr(case, name) != value for name, value in self.algorithm.pins.items()):
             case = case.but(**self.algorithm.pins)
+        if "off-policy" not in self.algorithm.traits:
+            case = case.but(rho=np.ones_like(case.rho)) if (case.rho != 1).any() else case
         tape = Tape(case, Formula(**self.algorithm.parts), approximator)  # type: ignore[arg-type]
         remaining = iter(choices)
         tape.choose = lambda ways: next(remaining, 0)

@@ -1,5 +1,6 @@
 """A user's own value function, differentiated numerically."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -21,6 +22,7 @@ class NumericValue:
     function: Callable[[Any, Any], Any]
     roundoff: float = FLOAT64
     noise: Callable[[Any], Any] | None = None
+    kinks: Counter[str] = field(default_factory=Counter)  # "met" counts gradients asked for at one
     remembered: dict[bytes, tuple[Vector, Vector]] = field(default_factory=dict)
 
     @classmethod
@@ -40,7 +42,7 @@ class NumericValue:
     def value(self, w: Vector, x: Vector) -> float:
         try:
             value = float(as_array(self.function(w.copy(), x.copy())).item())
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise UsageError(
                 f"value= must return one number for w of length {len(w)} and x of length "
                 f"{len(x)}, both NumPy arrays. It gave {type(error).__name__}: {error}"
@@ -59,4 +61,5 @@ class NumericValue:
                 lambda moved: still.value(moved, x), w, self.roundoff
             )
         gradient, error = self.remembered[key]
+        self.kinks["met"] += int(error.max() > np.cbrt(self.roundoff) * (1 + abs(gradient).max()))
         return gradient + self.noise(error) if self.noise else gradient

@@ -27,7 +27,8 @@ class Replay(Shape):
             return self.read(returned, case)
         # A linear function's values at the unit vectors are its weights.
         probes = np.unique(case.x, axis=0) if domain.has("nonlinear") else None
-        inputs = np.eye(len(case.w)) if probes is None else probes.copy()
+        units = (np.eye(1, len(case.w), i)[0] for i in range(len(case.w)))
+        inputs = units if probes is None else probes.copy()
         values = [self.read(returned(x), case, (1,)) for x in inputs]
         result = np.concatenate([value.result for value in values])
         reading = f"[float(got(x)) for x in np.eye({len(case.w)})]"

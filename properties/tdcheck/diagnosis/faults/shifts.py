@@ -26,7 +26,8 @@ def shifted_forms(
             setattr(tape, name, array)
 
     edges: tuple[float | str, ...] = ("wrap", "stay", *fills)
-    for by, edge, per_episode in product((-1, 1), edges, (False, True)):
+    scopes = (False,) if "targets" in where.split() else (False, True)
+    for by, edge, per_episode in product((-1, 1), edges, scopes):
         shapes = "replay|loop" if per_episode else "-step"
         text = f"uses {what} of step t{'+' if by > 0 else '−'}1"
         possible = f"{where} {shapes} {'-loop' if by > 0 else ''}"
