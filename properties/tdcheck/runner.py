@@ -42,7 +42,7 @@ def run(
             if stored is None:
                 trial.run()
             else:
-                trial.run_case(_stored_case(stored, candidate))
+                trial.run_case(_stored_case(stored, candidate), stored.get("under_variants"))
             report = _conclude(report, trial, whole=stored is None)
     except UsageError as error:
         report = replace(report, error=str(error))
@@ -125,7 +125,7 @@ def _property(id: str, diagnosis: Diagnosis, expected: Mapping[str, str]) -> Pro
     causes = [each for each in diagnosis.findings if id in each.properties]
     if not causes:
         status: Status = "pass" if id in diagnosis.decided else "skip"
-        return Property(id, status, "undecided" if status == "skip" else "")
+        return Property(id, status, "no case could decide it" if status == "skip" else "")
     excuses = [_excuse(each, id, expected) for each in causes]
     if None not in excuses:
         return Property(id, "xfail", str(excuses[0]))

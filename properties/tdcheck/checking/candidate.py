@@ -116,21 +116,25 @@ def _shape(parameters: Parameters, algorithm: Algorithm) -> Shape:
     ways = " or ".join(f"`{shape.selector}` (the {shape.name} shape)" for shape in allowed)
     if selected and all(name in selected[0].inputs for name in parameters):
         raise UsageError(f"{algorithm.id} has no {selected[0].name} shape. Ask for {ways}.")
-    nearest = max(allowed, key=lambda shape: len(set(parameters) & set(shape.inputs)))
+    meant = {SYNONYMS.get(name, name) for name in parameters}
+    nearest = max(reversed(allowed), key=lambda shape: len(meant & set(shape.inputs)))
     _require_known_parameters(parameters, nearest)
     raise UsageError(f"no parameter selects a shape. For {algorithm.id}, ask for {ways}.")
 
 
 def _require_known_parameters(parameters: Parameters, shape: Shape) -> None:
-    for name, parameter in parameters.items():
-        if name not in shape.inputs and parameter.default is parameter.empty:
-            unused = [each for each in shape.inputs if each not in parameters]
-            guess = SYNONYMS.get(name) if SYNONYMS.get(name) in unused else None
-            raise UsageError(
-                f"{unknown('parameter', name, unused, guess)} Rename it, map it with "
-                f'rename={{"{name}": ...}} or --rename, or give it a default. '
-                f"The {shape.name} shape supplies: {', '.join(shape.inputs)}."
-            )
+    unused = [name for name in shape.inputs if name not in parameters]
+    guesses = {name: guess for name, guess in SYNONYMS.items() if guess in unused}
+    complaints = [
+        unknown("parameter", name, unused, guesses.get(name))
+        for name, parameter in parameters.items()
+        if name not in shape.inputs and parameter.default is parameter.empty
+    ]
+    if complaints:
+        raise UsageError(
+            f"{' '.join(complaints)} Rename it, map it with rename= or --rename, or give it a "
+            f"default. The {shape.name} shape supplies: {', '.join(shape.inputs)}."
+        )
 
 
 def _require_usable(

@@ -1,6 +1,6 @@
 """Putting a candidate through every property, and recording what breaks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -95,6 +95,10 @@ class Trial:
             for each in islice((e for e in group if self.judge.refutes(self.account, e)), 1)
         }
 
+    def is_wrong(self, observation: Observation, judge: Judge) -> bool:
+        """Whether this case alone convicts the code, whichever variants it follows."""
+        return all(judge.refutes(account, observation) for account in self._right_accounts)
+
     def dealer(self, purpose: str) -> Dealer:
         """Each purpose has its own stream of the seed, so none depends on another's draws."""
         rng = np.random.default_rng([self.settings.seed, *purpose.encode()])
@@ -114,11 +118,14 @@ class Trial:
             with suppress(Halted):
                 self._hold_to_laws()
 
-    def run_case(self, case: Case) -> None:
-        """Try one case alone. A loop explores at random, so it gets many goes."""
+    def run_case(self, case: Case, under: Collection[str] | None) -> None:
+        """Try one case alone, under any variants or just these. A random loop gets many goes."""
+        if under is not None:
+            accounts = self._right_accounts
+            self._right_accounts = [a for a in accounts if a.variant_ids == set(under)] or accounts
         domain = self.candidate.domain
         with suppress(Halted):
-            goes = 30 if domain.has("loop actions") and len(case) <= SHORT else 1
+            goes = 200 if domain.has("loop actions") and len(case) <= SHORT else 1
             self._record(self.evidence.setdefault(MATCHES, []), [case] * goes)
             if domain.has("loop actions explores") and len(case) > SHORT:
                 self.exploring += self.observations

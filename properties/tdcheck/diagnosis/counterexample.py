@@ -16,20 +16,27 @@ MOST_SHOWN, MOST_PASTED = 8, 300  # steps listed; numbers written out as code
 
 
 def counterexample(
-    trial: Trial, name: str, seen: Observation, expected: Array | None, allowance: float
+    trial: Trial,
+    name: str,
+    seen: Observation,
+    expected: Array | None,
+    allowance: float,
+    under_variants: list[str] | None,
 ) -> dict[str, Any]:
-    candidate = trial.candidate
-    got = seen.answer.result if seen.answer else None
-    return {
-        "format": FORMAT,
+    """`under_variants` is set if the case is wrong only given what other cases showed."""
+    candidate, got = trial.candidate, seen.answer.result if seen.answer else None
+    enough = {"format": FORMAT, "case": seen.case.to_json()}
+    enough |= {} if under_variants is None else {"under_variants": under_variants}
+    function = name if all(part.isidentifier() for part in name.split(".")) else "f"
+    return enough | {
         "name": name,
         "algorithm": candidate.algorithm.id,
         "shape": candidate.shape.name,
-        "case": seen.case.to_json(),
         "expected": _finite(expected),
         "got": _finite(got),
         "summary": "\n".join([*_inputs(candidate, seen), *_outcome(got, expected)]),
-        "code": _code(trial, name if name.isidentifier() else "f", seen, expected, allowance),
+        "code": _by_tdcheck(trial, function, seen.case, enough)
+        or _direct_call(candidate, function, seen, expected, allowance),
     }
 
 
@@ -79,22 +86,22 @@ def _outcome(got: Array | None, expected: Array | None) -> list[str]:
     return [f"{where}expected {plain(expected, digits)}, got {plain(got, digits)}"]
 
 
-def _code(
-    trial: Trial, name: str, seen: Observation, expected: Array | None, allowance: float
-) -> str:
-    candidate, settings = trial.candidate, trial.settings
-    domain, case = candidate.domain, seen.case
+def _by_tdcheck(trial: Trial, name: str, case: Case, stored: dict[str, Any]) -> str | None:
+    """Code for the cases that one plain call cannot show."""
+    domain, settings = trial.candidate.domain, trial.settings
     if case.size > MOST_PASTED:
         check = f"tdcheck.check({name}, seed={settings.seed}, effort={settings.effort!r})"
         return f"import tdcheck  # the case is too long to print\n{check}.raise_for_failures()"
-    if (
-        domain.has("loop")
-        or (domain.has("step") and len(case) > 1)
-        or domain.has("replay nonlinear")
-    ):
-        stored = {"format": FORMAT, "case": case.to_json()}
+    several_calls = trial.two_answers or (domain.has("step") and len(case) > 1)
+    if several_calls or domain.has("loop") or domain.has("replay nonlinear"):
         return f"import tdcheck\ntdcheck.replay({stored}, {name}).raise_for_failures()"
+    return None
 
+
+def _direct_call(
+    candidate: Candidate, name: str, seen: Observation, expected: Array | None, allowance: float
+) -> str:
+    domain, case = candidate.domain, seen.case
     lines = ["import numpy as np", *["from tdref import Transition"] * domain.has("replay")]
     arguments = {n: _literal(v) for n, v in _arguments(candidate, case).items()}
     weights = candidate.asked["w"].name if "w" in candidate.asked else None

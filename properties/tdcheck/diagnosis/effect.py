@@ -48,7 +48,7 @@ def effect(deal: Dealer, wrong: Run, right: Run) -> Effect | None:
     """Both learn from the same walk, again and again, until their weights stop moving."""
     domain = deal.domain
     no_values = domain.fixed.get("gamma") == 1 and not domain.has("terminates")
-    if domain.has("nonlinear") or domain.has("step -weights") or no_values:
+    if domain.has("nonlinear") or domain.has("-weights -targets -least-squares") or no_values:
         return None
     if deal.case(1, STATES).w.size > MOST_WEIGHTS:
         return None

@@ -34,6 +34,8 @@ class Exhibits:
 
     def __post_init__(self) -> None:
         self.right = self.diagnosis.right
+        # Code may follow one variant here and another there, so that no one case convicts it.
+        self.convicts = self.trial.is_wrong(self.smallest, self.diagnosis.judge)
 
     def prepare(self) -> None:
         """Do as much as the candidate and the clock allow."""
@@ -44,28 +46,28 @@ class Exhibits:
             shrink(self.smallest.case, domain, self._keep_if_it_fails)
             if self.finding.properties == (RUNS,):
                 return
-            if domain.has("targets"):
-                self.formulas = recover_target(
-                    self.smallest, self.right, trial.judge, trial.observe
-                )
-            else:
-                self.formulas = recover(
-                    self.right, trial.judge, trial.observe, trial.dealer("formula")
-                )
-                if not self.formulas and self.diagnosis.judge is not trial.judge:
-                    self.formulas = recover(
-                        self.right, self.diagnosis.judge, trial.observe, trial.dealer("formula")
-                    )
+            self.formulas = self._recover()
             if domain.has("replay|loop"):
                 self.first_wrong_step = self._first_wrong_step()
             self.effect = effect(trial.dealer("effect"), self._run_wrong, self._run_right)
+
+    def _recover(self) -> list[Recovered]:
+        trial, coarser = self.trial, self.diagnosis.judge
+        if trial.candidate.domain.has("targets"):
+            return recover_target(self.smallest, self.right, trial.judge, trial.observe)
+        found = recover(self.right, trial.judge, trial.observe, trial.dealer("formula"))
+        if found or coarser is trial.judge:
+            return found
+        return recover(self.right, coarser, trial.observe, trial.dealer("formula"))
 
     def _failure(self, case: Case) -> Observation | None:
         at_random = self.trial.candidate.domain.has("loop actions") and len(case) <= SHORT
         for _ in range(GOES if at_random and case.epsilon else 1):
             seen, judge = self.trial.observe(case), self.diagnosis.judge
             if self.finding.properties != (RUNS,):
-                if judge.refutes(self.right, seen):
+                if judge.refutes(self.right, seen) and (
+                    not self.convicts or self.trial.is_wrong(seen, judge)
+                ):
                     return seen
             elif seen.mishap and self.smallest.mishap and _kind(seen) == _kind(self.smallest):
                 return None if judge.foresees_mishap(self.right, seen) else seen
@@ -86,12 +88,9 @@ class Exhibits:
         return bisect_left(range(len(case) - 1), True, key=fails)
 
     def _run_wrong(self, case: Case) -> Array | None:
-        if self.trial.candidate.domain.has(
-            "loop actions"
-        ):  # it would not take the same actions twice
-            return (
-                self._model(self.diagnosis.account, case) if self.diagnosis.account.faults else None
-            )
+        account = self.diagnosis.account
+        if self.trial.candidate.domain.has("loop actions"):  # its actions would differ each time
+            return self._model(account, case) if account.faults else None
         seen = self.trial.observe(case)
         return seen.answer.result if seen.answer else None
 

@@ -42,7 +42,7 @@ class Diagnosis:
 
     @property
     def variants(self) -> list[str]:
-        followed = {each.id for each in self.account.variants} - {BEFORE} | {self.timing}
+        followed = self.account.variant_ids - {BEFORE} | {self.timing}
         return [name for name in VARIANTS if name in followed]
 
 
@@ -90,12 +90,13 @@ def _compare(trial: Trial, diagnosis: Diagnosis, naming: bool) -> None:
 
     properties = tuple(dict.fromkeys([*broken, *violated]))
     right, shortest = diagnosis.right, sorted(trial.observations, key=lambda each: len(each.case))
-    shown = (each for each in shortest if diagnosis.judge.refutes(right, each))
-    witness = next(chain(shown, broken.values()))
+    convicting = (each for each in shortest if trial.is_wrong(each, diagnosis.judge))
+    inconsistent = (each for each in shortest if diagnosis.judge.refutes(right, each))
+    witness = next(chain(convicting, inconsistent, broken.values()))
     for fault in diagnosis.account.faults:
         diagnosis.findings.append(Finding(fault.text, fault.id, properties, witness))
     if not diagnosis.account.faults:
-        text = _unexplained(trial, diagnosis, list(broken), gross)
+        text = _unexplained(trial, diagnosis, list(broken), gross, naming)
         diagnosis.findings.append(Finding(text, None, properties, witness))
 
 
@@ -107,18 +108,25 @@ def _name(trial: Trial, diagnosis: Diagnosis) -> None:
     diagnosis.account = search.faults(pairs=not diagnosis.behaves_as) or trial.account
 
 
-def _unexplained(trial: Trial, diagnosis: Diagnosis, broken: list[str], gross: bool) -> str:
+def _unexplained(
+    trial: Trial, diagnosis: Diagnosis, broken: list[str], gross: bool, searched: bool
+) -> str:
     algorithm = trial.candidate.algorithm.id
     if diagnosis.behaves_as:
         return f"is a right implementation of {diagnosis.behaves_as}, not of {algorithm}"
     answers = [each.answer for each in trial.observations[:SAMPLE] if each.answer]
-    if answers and all(np.array_equal(each.result, each.case.w) for each in answers):
+    if len(answers) > 1 and all(np.array_equal(each.result, each.case.w) for each in answers):
         return "leaves the weights as they were: return the new ones, or change `w` in place"
+    spread = [each.result for each in answers if len(each.case) > 4]
+    if spread and all(abs(each.mean()) < 1e-4 and 0.8 < each.std() < 1.001 for each in spread):
+        return "standardises its results: check them before they are normalised"
     if not gross:
         return (
             f"differs from {algorithm} by more than float64 rounding but less than float32's; "
             'if it holds float32 constants, declare precision="float32"'
         )
+    if not searched:
+        return f"differs from {algorithm}"
     only = "" if MATCHES in broken else f" only in {', '.join(broken)}"
     return f"differs from {algorithm}{only}, in a way that no known fault reproduces"
 

@@ -28,7 +28,9 @@ def recover_target(
         np.argwhere(gap >= min(gap.max(), judge.allowance(mismatch.answer, expected)))[-1].tolist()
     )
 
-    got, right, rebuilt = [], [], 0.0
+    got, right = [], []
+    probe = {name: 0 * getattr(case, name) for name in ("x", "reward", "x_next")}
+    rebuilt, rng = 0.0, np.random.default_rng(0)
     for name, field, index in _inputs(case, wrong, set(judge.candidate.asked)):
         array = getattr(case, field).copy()
         size = max(1.0, round(abs(array[index])))
@@ -40,16 +42,19 @@ def recover_target(
         slope = (pushed.answer.result[wrong] - mismatch.answer.result[wrong]) / size
         got.append((slope, name))
         right.append(((after[wrong] - expected[wrong]) / size, name))
-        rebuilt += slope * getattr(case, field)[index]
+        probe[field][index] = size * rng.normal()
+        rebuilt += slope * probe[field][index]
 
     def text(terms: list[tuple[float, str]]) -> str:
         digits = 4 if judge.roundoff > 1e-10 else 8
         return signed_sum([term for term in terms if abs(term[0]) > 10.0**-digits], digits)
 
-    rest = mismatch.answer.result[wrong] - rebuilt
-    linear = abs(rest) <= 1e-4 * (abs(rebuilt) + abs(expected).max())
-    tail = "" if linear else f"  (and {rest:.4g} that these do not explain)"
-    return [Recovered(f"step {_index(wrong)} of the case below", text(got) + tail, text(right))]
+    # The coefficients are a formula only if they also predict a case that they were not read from.
+    other = observe(judge.candidate.domain.tidy(case.but(**probe, integer_rewards=False))).answer
+    size = max(float(abs(array).max()) for array in probe.values())
+    linear = other and abs(other.result[wrong] - rebuilt) <= 1e-4 * size
+    formula = text(got) if linear else "something that is not linear in the rewards and values"
+    return [Recovered(f"step {_index(wrong)} of the case below", formula, text(right))]
 
 
 def _inputs(case: Case, wrong: Index, asked: set[str]) -> Iterator[tuple[str, str, Index]]:

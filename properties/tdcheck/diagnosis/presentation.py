@@ -33,7 +33,10 @@ def with_failure(
     if seen.answer and expected is not None:
         gap = abs(seen.answer.result - expected).max()
         allowance = min(gap / 2, 4 * judge.allowance(seen.answer, expected))
-    example = counterexample(trial, report.name, seen, expected, allowance)
+    inconsistent = expected is not None and not exhibits.convicts
+    under = sorted(exhibits.right.variant_ids) if inconsistent else None
+    example = counterexample(trial, report.name, seen, expected, allowance, under)
+    example["faults"] = faults
     if exhibits.first_wrong_step is not None and len(seen.case) > 1:
         example["summary"] += (
             f"\nThe first transition to go wrong is step {exhibits.first_wrong_step}."

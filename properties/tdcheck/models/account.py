@@ -23,6 +23,10 @@ class Account:
     variants: tuple[Alteration, ...] = ()
     faults: tuple[Alteration, ...] = ()
 
+    @property
+    def variant_ids(self) -> set[str]:
+        return {each.id for each in self.variants if each.id}
+
     def tape(self, case: Case, approximator: Approximator, choices: Choices = ()) -> Tape:
         if any(getattr(case, name) != value for name, value in self.algorithm.pins.items()):
             case = case.but(**self.algorithm.pins)

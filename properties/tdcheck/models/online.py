@@ -45,8 +45,9 @@ def moments(tape: Tape) -> Iterator[Moment]:
             s.z = tape.carry[position] * s.z
         if ended[position]:
             s.w_before = s.w_episode = s.w
-            s.v_old, s.explored = 0.0, False
-            s.follow_on *= tape.carry_follow_on[position]
+            s.explored = False
+            s.v_old *= tape.carry_scalars[position]
+            s.follow_on *= tape.carry_scalars[position]
             s.h = tape.carry_secondary[position] * s.h
 
 

@@ -131,7 +131,7 @@ class Tape:
     """Edits replace these arrays; they never write into them."""
 
     __slots__ = (
-        "active", "alpha", "approximator", "backward", "beta", "carry", "carry_follow_on",
+        "active", "alpha", "approximator", "backward", "beta", "carry", "carry_scalars",
         "carry_secondary", "case", "choose", "decay", "formula", "gain", "gamma", "keep", "lam",
         "n", "nested", "order", "own", "reward", "rho", "sequential", "w", "w_target", "x",
         "x_next",
@@ -161,7 +161,7 @@ class Tape:
         self.x, self.x_next, self.reward, self.rho = case.x, case.x_next, case.reward, case.rho
         self.keep: Array = np.where(case.terminated, 0.0, 1.0)  # m
         self.carry: Array = np.where(case.ended, 0.0, 1.0)  # 0 where a trace or a return is cut
-        self.carry_follow_on = self.carry
+        self.carry_scalars = self.carry  # for v_old and the follow-on trace
         self.carry_secondary: Array = np.ones(len(case))
         self.active: Flags = np.ones(case.reward.shape, bool)
         self.alpha: Array = case.alpha * self.carry_secondary

@@ -24,8 +24,8 @@ AFTER, BEFORE = "action-after-update", "action-before-update"
 CHOOSES_BEFORE = parts(choosing_weights=lambda s: s.w_before)
 
 
-def _variant(id: str, summary: str, *forms: tuple[str, Edit]) -> Entry:
-    return entry(id, summary, "", *(Alteration("", *form, stage=VARIANT) for form in forms))
+def _variant(id: str, summary: str, *forms: tuple[str, Edit], stage: int = VARIANT) -> Entry:
+    return entry(id, summary, "", *(Alteration("", *form, stage=stage) for form in forms))
 
 
 def _first_visits(tape: Tape) -> Flags:
@@ -118,6 +118,7 @@ _ENTRIES = (
         "cut-on-exploration",
         "Watkins's Q(λ): also cuts the trace when a random draw happens to be the greedy action",
         ("watkins", around("cut", _drew_at_random)),
+        stage=STYLE,  # on top of whichever cut a fault makes
     ),
 )
 VARIANTS = {variant.id: variant for variant in _ENTRIES}

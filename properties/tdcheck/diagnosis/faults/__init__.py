@@ -13,7 +13,7 @@ OBSERVED = (
     entry(
         "crash",
         "raises, exits or hangs on a valid input",
-        "handle the case shown; γλ = 0 and one-step episodes are the usual ones.",
+        "handle the case shown; γλ = 0, a single step and all-terminal data are the usual ones.",
     ),
     entry(
         "not-finite",

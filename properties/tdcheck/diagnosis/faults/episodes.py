@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from tdcheck.diagnosis.faults.shifts import shifted_forms
-from tdcheck.models.alteration import RELOAD, Edit, entry, inputs, seeing
+from tdcheck.models.alteration import RELOAD, Edit, around, entry, inputs, seeing
 from tdcheck.models.alteration import Alteration as Form
 from tdcheck.models.online import HIDDEN
 from tdcheck.models.tape import Tape
@@ -86,6 +86,11 @@ def _previous_end(tape: Tape) -> Array:
     return _rows(starts, np.roll(tape.x_next, 1, axis=0), tape.x)
 
 
+def _masking_by_the_first_step(tape: Tape) -> None:
+    keep, tape.keep = tape.keep, _ones(tape)
+    around("bootstrap_discount", lambda s, discount: discount * keep)(tape)
+
+
 def _ones(tape: Tape) -> Array:
     return np.ones_like(tape.keep)
 
@@ -117,7 +122,7 @@ FAULTS = (
     entry(
         "truncation-as-termination",
         "drops γv(x′) on a step that is only truncated",
-        "mask the bootstrap with `terminated` alone; a time limit only cuts the trace or return.",
+        "only `terminated` drops the bootstrap: keep it at a time limit and where the data stops.",
         Form("", "-monte-carlo", inputs(keep=lambda t: t.keep * ~t.case.truncated)),
         Form(
             "drops γv(x′) where the data stops unfinished",
@@ -208,6 +213,11 @@ FAULTS = (
             lambda t, shift: {"keep": shift(t.keep)},
             (1, 0),
         ),
+        Form(
+            "masks the bootstrap with the flag of the window's first step",
+            "window",
+            _masking_by_the_first_step,
+        ),
         *shifted_forms(
             "the flags",
             "targets window|recursion",
@@ -232,6 +242,11 @@ FAULTS = (
         "lets a return or advantage run on past an episode's end",
         "cut the running sum wherever `terminated` or `truncated` is true.",
         Form("", LOOKS_AHEAD, inputs(carry=_ones)),
+        Form(
+            "",
+            "replay window",
+            inputs(carry=_ones, active=lambda t: np.arange(len(t.x)) + t.n <= len(t.x)),
+        ),
         Form(
             "lets a return or advantage run on past a truncation",
             LOOKS_AHEAD,

@@ -104,7 +104,7 @@ FAULTS = (
     entry(
         "step-size-scaled",
         "moves by a multiple of α that no variant explains",
-        "step by α·δ·∇v; a squared error without its ½ doubles the step.",
+        "step by α·δ·∇v: a loss without its ½ doubles the step, a mean over actions shrinks it.",
         *(
             Form(f"moves by {text}", f"{LEARNS} {where}", inputs(alpha=alpha))
             for text, where, alpha in (

@@ -2,15 +2,23 @@
 
 import numpy as np
 
-from tdcheck.diagnosis.faults.shifts import shifted_forms
+from tdcheck.diagnosis.faults.shifts import Shift, shifted_forms
 from tdcheck.models.alteration import Alteration as Form
 from tdcheck.models.alteration import around, both, entry, inputs, parts, replacing, seeing
+from tdcheck.models.tape import Tape
+from tdref.arrays import Array
+
+
+def _with_c_shifted(tape: Tape, shift: Shift) -> dict[str, Array]:
+    replacing(clipped=lambda rho: (np.minimum(rho, 1), shift(np.minimum(rho, 1))))(tape)
+    return {}
+
 
 FAULTS = (
     entry(
         "importance-ratio",
         "omits, inverts, squares or shifts ρ, or omits it on an episode's first step",
-        "weight each step once by its own ρ = π(a|s)/b(a|s), where the definition puts it.",
+        "weight each step once by its own ρ = π(a|s)/b(a|s); V-trace takes min(ρ, 1).",
         Form("omits ρ", "ratio", inputs(rho=lambda t: np.ones_like(t.rho))),
         Form("inverts ρ", "ratio", inputs(rho=lambda t: 1 / t.rho)),
         Form("inverts ρ", "ratio", inputs(rho=lambda t: np.where(t.rho > 0, 1 / t.rho, 0))),
@@ -20,6 +28,7 @@ FAULTS = (
             "ratio -step",
             inputs(rho=lambda t: np.where(t.case.started, 1, t.rho)),
         ),
+        *shifted_forms("the trace's ratio c", "ratio targets", _with_c_shifted, (1,)),
         *shifted_forms("the ratio ρ", "ratio", lambda t, shift: {"rho": shift(t.rho)}, (1,)),
         Form(
             "omits ρ from the new part of the trace",

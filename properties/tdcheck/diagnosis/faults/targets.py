@@ -3,8 +3,8 @@
 import numpy as np
 
 from tdcheck.diagnosis.faults.shifts import shifted_forms
+from tdcheck.models.alteration import RELOAD, Edit, both, entry, inputs, parts, replacing, seeing
 from tdcheck.models.alteration import Alteration as Form
-from tdcheck.models.alteration import Edit, both, entry, inputs, parts, replacing, seeing
 from tdcheck.models.tape import Part, Tape, Undefined
 from tdref.arrays import Array
 
@@ -54,7 +54,8 @@ FAULTS = (
         "current-as-next",
         "uses x where x′ belongs",
         "bootstrap from the successor: `x_next`, `next_obs`, or what `step` returned.",
-        Form("", "-targets -window -monte-carlo", inputs(x_next=lambda t: t.x)),
+        Form("", "-targets -batch -window -monte-carlo", inputs(x_next=lambda t: t.x)),
+        Form("", "batch", lambda t: t.load(t.case.but(x_next=t.case.x)), stage=RELOAD),
         Form(
             "bootstraps from v(x)",
             "residual|secondary|dutch|window -targets",
@@ -68,6 +69,11 @@ FAULTS = (
         "bootstrap from the successor of the last step whose reward was counted.",
         Form(
             "bootstraps from v(x), one step early", "targets|window", inputs(x_next=lambda t: t.x)
+        ),
+        Form(
+            "bootstraps from the last value where the data stops",
+            "targets",
+            inputs(x_next=lambda t: np.concatenate([t.x_next[:-1], t.x[-1:]])),
         ),
         Form(
             "mixes in v(x), one step early, before an episode's end",
@@ -174,7 +180,7 @@ FAULTS = (
         *(
             Form(
                 f"computes {what} with the weights {when}",
-                ONLINE,
+                f"{ONLINE} {'weights' if 'given' in when else ''}",
                 parts(**dict.fromkeys(names, old)),
             )
             for when, old in (

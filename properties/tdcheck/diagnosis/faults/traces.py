@@ -63,11 +63,19 @@ FAULTS = (
             for how, kept in KEPT.items()
         ),
         *(
+            Form(
+                f"carries the trace and v_old {how}",
+                "dutch",
+                inputs(carry=kept, carry_scalars=kept),
+            )
+            for how, kept in KEPT.items()
+        ),
+        *(
             Form(f"carries {what} {how}", "emphatic", inputs(**dict.fromkeys(fields, kept)))
             for how, kept in KEPT.items()
             for what, fields in (
-                ("the follow-on trace", ["carry_follow_on"]),
-                ("both traces", ["carry", "carry_follow_on"]),
+                ("the follow-on trace", ["carry_scalars"]),
+                ("both traces", ["carry", "carry_scalars"]),
             )
         ),
     ),
@@ -154,6 +162,11 @@ FAULTS = (
         "keeps the trace after an exploratory action, or cuts it a step off",
         "when the chosen action is not maximal, zero the trace before that action's own update.",
         Form("keeps the trace after an exploratory action", "watkins", replacing(cut=None)),
+        Form(
+            "cuts the trace a step early too",
+            "watkins",
+            parts(cut=lambda s: s.explored or _next_explores(s)),
+        ),
         Form("cuts the trace a step late", "watkins", parts(cut=lambda s: s.explored_before)),
         Form("cuts the trace a step early", "watkins", parts(cut=_next_explores)),
         Form(
