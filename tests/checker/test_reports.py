@@ -134,3 +134,42 @@ def test_damaged_or_newer_files_are_refused():
         report = tdcheck.replay(saved | {"case": saved["case"] | damage}, right)
         assert "damaged" in report.error
     assert "saved for" in tdcheck.replay(saved, tdcheck.candidate("gae")(tdref.targets.gae)).error
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("batch.dqn", {"step = np.zeros_like(w)": "delta = delta.clip(-2, 2)\nstep = 0 * w"}),
+        ("batch.dqn", {"/ len(obs)": "/ len(obs) * (1 + (gamma > 0.7))"}),
+        ("loop.watkins", {"z[:] = 0": "pass"}),
+    ],
+    ids=["near-a-variant", "two-variants-by-turns", "hidden-choices"],
+)
+def test_no_variant_excuses_a_saved_case(name, edit):
+    wrong = marked(RIGHT[name].edited(edit))
+    saved = tdcheck.check(wrong, effort="quick").counterexample
+    assert tdcheck.replay(saved, wrong).verdict == "fail"
+    assert tdcheck.replay(saved, marked(RIGHT[name])).passed
+
+
+def test_normalised_advantages_get_no_linear_formula():
+    @tdcheck.candidate("gae")
+    @functools.wraps(tdref.targets.gae)
+    def normalised(**inputs):
+        advantages = tdref.targets.gae(**inputs)
+        return (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+
+    report = tdcheck.check(normalised, effort="quick")
+    assert "standardises" in report.findings[0]
+    assert "not linear" in report.formula or "computes  0\n" in report.formula
+
+
+def test_a_missing_term_is_not_blamed_on_weights_that_were_never_given():
+    def no_bootstrap(n_features, episodes, alpha, gamma):
+        w = np.zeros(n_features)
+        for step in (step for episode in episodes for step in episode):
+            w += alpha * (step.reward - w @ step.x) * step.x
+        return w
+
+    report = tdcheck.check(tdcheck.candidate("td0")(no_bootstrap), effort="quick")
+    assert (report.verdict, report.faults, report.effect) == ("fail", [], None)

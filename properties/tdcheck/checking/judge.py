@@ -21,7 +21,7 @@ from tdref.arrays import Array
 OVERFLOW = 1e30  # beyond this, float32 code may rightly return infinity
 SHAKES, MARGIN = 8, 16  # a result may differ by 16 times the widest of 8 disturbed runs
 FALSE_ALARM = 1e-10  # for one comparison
-SMALLEST_SHAKE = 2.0**-30  # so that the model's own rounding does not drown it
+SMALLEST_SHAKE = 2.0**-48  # clear of the model's own rounding, yet small enough to act linearly
 
 
 class Fit(Enum):
@@ -59,8 +59,14 @@ class Judge:
 
     def foresees_mishap(self, account: Account, observation: Observation) -> bool:
         """Whether code that follows the account would raise or overflow on this case too."""
-        case = observation.answer.case if observation.answer else observation.case
+        met = observation.mishap.met if observation.mishap else None
+        case = observation.answer.case if observation.answer else met or observation.case
         try:
+            if (
+                self.candidate.domain.has("least-squares")
+                and self._lost_in_solving(account, case)[0] > 1
+            ):
+                return True
             return not abs(account.run(account.tape(case, self.approximator))).max() < OVERFLOW
         except Undefined as reason:
             return isinstance(reason, Raises)
@@ -119,8 +125,8 @@ class Judge:
         case, domain = answer.case, self.candidate.domain
         allowance = self.allowance(answer, modelled)
         if domain.has("least-squares"):
-            size = tolerance.size_in_least_squares(account.tape(case, self.approximator))
-            allowance += self.roundoff * tolerance.ROUNDINGS * size
+            lost, weights = self._lost_in_solving(account, case)
+            allowance += lost * weights
         gross = gap > 2**10 * allowance and gap > 2**-20 * abs(modelled).max()
         if self.hasty and gross and len(case) <= SHORT:
             return Fit.DIFFERS
@@ -146,6 +152,16 @@ class Judge:
             if (widest / (gap - allowance)) ** count < FALSE_ALARM:
                 break
         return Fit.MATCHES if gap <= allowance + MARGIN * widest else Fit.DIFFERS
+
+    def _lost_in_solving(self, account: Account, case: Case) -> tuple[float, float]:
+        """The relative error that LSTD's conditioning allows, and the size of its weights."""
+        try:
+            condition, weights = tolerance.least_squares_sizes(
+                account.tape(case, self.approximator)
+            )
+        except np.linalg.LinAlgError:
+            return math.inf, 1.0
+        return self.roundoff * tolerance.ROUNDINGS * condition, weights
 
     def _kinks_met(self) -> int:
         return self.approximator.kinks["met"] if isinstance(self.approximator, NumericValue) else 0

@@ -14,7 +14,7 @@ from tdcheck.cases.case import Case
 from tdcheck.checking.candidate import Candidate
 from tdcheck.checking.guard import Expired, time_limit
 from tdcheck.errors import UsageError
-from tdcheck.shapes.shape import Answer, Misconduct
+from tdcheck.shapes.shape import Answer, Misconduct, RaisedMidway
 
 PATIENCE, PATIENCE_PER_STEP = 30.0, 0.02  # seconds for one case, when no timeout is given
 PACKAGE = Path(__file__).parents[1]
@@ -28,6 +28,7 @@ class Halted(BaseException):
 class Mishap:
     text: str  # completes "Your code ..."
     fault: str | None
+    met: Case | None = None  # in a loop, the steps that led to it
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,9 @@ class Observer:
         except Misconduct as misconduct:
             self.halted = misconduct.fault == "crash"  # it never finishes, which is slow to see
             return Observation(case, None, Mishap(misconduct.text, misconduct.fault))
+        except RaisedMidway as raised:
+            text = _describe(raised.__cause__ or raised)
+            return Observation(case, None, Mishap(text, "crash", raised.met))
         except BaseException as error:
             return Observation(case, None, Mishap(_describe(error), "crash"))
         if not np.isfinite(answer.result).all():

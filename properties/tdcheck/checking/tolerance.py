@@ -37,15 +37,18 @@ def size_of_terms(case: Case, expected: Array, domain: Domain) -> float:
     features = np.maximum(abs(case.x), abs(case.x_next))
     error = reward + 2 * (features @ weights).max()
     step = 0 if domain.has("least-squares") else case.alpha * case.rho.max() * features.max()
+    if domain.has("dutch"):  # its trace holds a term in α‖x‖², which the update cancels
+        step *= max(1, case.alpha * np.square(features).sum(axis=1).max())
     return float(weights.max() + step * error)
 
 
-def size_in_least_squares(tape: Tape) -> float:
-    """Weights times condition number, at their worst: recursive LSTD passes through every step."""
+def least_squares_sizes(tape: Tape) -> tuple[float, float]:
+    """The condition number and the weights at their worst: recursive LSTD meets every step's."""
     z, difference, reward = least_squares_terms(tape)
     ridge = tape.case.ridge * np.eye(len(tape.w))
     terms = z[:, :, None] * difference[:, None, :]
     inverses = abs(np.linalg.inv(ridge + np.cumsum(terms, axis=0))).sum(axis=2).max(axis=1)
     matrices = tape.case.ridge + np.cumsum(abs(terms).sum(axis=2), axis=0).max(axis=1)
     vectors = np.cumsum(abs(z * reward[:, None]), axis=0).max(axis=1)
-    return float((inverses * matrices).max(initial=0) * (inverses * vectors).max(initial=0))
+    before = np.maximum(inverses, np.append(1 / tape.case.ridge, inverses)[:-1])
+    return float((before * matrices).max(initial=0)), float((inverses * vectors).max(initial=0))

@@ -89,6 +89,7 @@ def _demo(add: Add) -> None:
     add("names", nargs="+", metavar="NAME", help="see `tdcheck list`; `all` runs every one")
     add("--out", type=Path, default=Path(), metavar="DIR", help="for the pictures (default: here)")
     add("--json", type=_output, metavar="PATH", help="the figures as JSON; - for standard output")
+    add("--effort", choices=get_args(Effort), default="standard", help="scales the default runs")
     for name in ("gamma", "lam", "alpha", "runs", "seed"):
         setting = partial(_setting, name)
         add(f"--{name}", dest="settings", action="append", default=[], type=setting, metavar="X")

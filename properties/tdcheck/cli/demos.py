@@ -15,11 +15,17 @@ from tdcheck.errors import UsageError, require_extra, require_known
 from tdcheck.reporting.files import FORMAT, as_json, write_whole
 from tdcheck.reporting.report import Report
 
+RUNS = {"quick": 0.25, "standard": 1, "thorough": 4}  # times the default
+
 
 def run_demo(arguments: Namespace) -> int:
     require_known("demo", arguments.names, [*DEMOS, "all"])
     names = list(DEMOS if "all" in arguments.names else dict.fromkeys(arguments.names))
-    plans = _plans(names, _values(arguments.settings))
+    given = _values(arguments.settings)
+    plans = _plans(names, given)
+    for parameters in plans.values():
+        if "runs" not in given and isinstance(runs := parameters.get("runs"), int):
+            parameters["runs"] = max(min(runs, 2), round(runs * RUNS[arguments.effort]))
     arguments.out.mkdir(parents=True, exist_ok=True)
     stream, rows = text_stream(arguments.json), []
     for name, parameters in plans.items():

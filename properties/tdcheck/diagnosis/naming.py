@@ -11,7 +11,7 @@ from tdcheck.cases.draw import SHORT
 from tdcheck.checking.judge import Fit, Judge
 from tdcheck.checking.observer import Observation
 from tdcheck.checking.trial import Trial
-from tdcheck.diagnosis.faults import FAULTS
+from tdcheck.diagnosis.faults import EXCLUSIVE, FAULTS
 from tdcheck.diagnosis.faults.gradients import LEARNS, scaled
 from tdcheck.models import variants
 from tdcheck.models.account import Account
@@ -81,7 +81,12 @@ class Search:
         for group in (suspects, forms):
             for chosen in settings:
                 for pair in combinations(group, 2):
-                    if pair[0].id != pair[1].id and (group is suspects or {*pair} - {*suspects}):
+                    ids = {form.id for form in pair}
+                    if (
+                        len(ids) == 2
+                        and ids not in EXCLUSIVE
+                        and (group is suspects or {*pair} - {*suspects})
+                    ):
                         yield Account(self.algorithm, chosen, pair)
             for chosen in settings if group is suspects else ():
                 for form in group:

@@ -71,20 +71,26 @@ class ScriptedEnv(gymnasium.Env[Any, Any]):
         self._row = None if step.terminated or step.truncated else self._row + 1
         return self._observe(step.x_next), step.reward, step.terminated, step.truncated, {}
 
-    def experience(self) -> Case:
-        """The steps that were taken, with their actions."""
-        if self._overran:
-            raise Misconduct(f"calls step() {self._overran}, without calling reset()")
+    def steps_taken(self) -> Case | None:
+        """With their actions. An episode that was left counts as truncated there."""
         if not self._taken:
-            raise Misconduct("never steps the environment")
+            return None
         rows, actions, loops = map(np.array, zip(*self._taken, strict=True))
         taken = self._case.rows(rows).but(action=actions)
         taken.x_next[loops] = taken.x[loops]
         taken.terminated[loops] = taken.truncated[loops] = False
-        left = ~taken.ended & (np.diff(rows, append=-1) != 1 - loops)
-        taken.truncated[left] = True
-        for span in taken.spans() if left.any() else ():
-            if left[span.stop - 1] and (length := span.stop - span.start) < OWN_TIME_LIMIT:
+        self._left = ~taken.ended & (np.diff(rows, append=-1) != 1 - loops)
+        taken.truncated[self._left] = True
+        return taken
+
+    def experience(self) -> Case:
+        """The steps taken, if they were taken by the rules."""
+        if self._overran:
+            raise Misconduct(f"calls step() {self._overran}, without calling reset()")
+        if (taken := self.steps_taken()) is None:
+            raise Misconduct("never steps the environment")
+        for span in taken.spans() if self._left.any() else ():
+            if self._left[span.stop - 1] and (length := span.stop - span.start) < OWN_TIME_LIMIT:
                 raise Misconduct(f"leaves an episode after {length} step(s), before it has ended")
         return taken
 

@@ -7,7 +7,7 @@ import numpy as np
 import tdref
 from tdcheck.cases.case import Case
 from tdcheck.cases.domain import Domain
-from tdcheck.shapes.shape import Answer, Call, Misconduct, Shape
+from tdcheck.shapes.shape import Answer, Call, Misconduct, RaisedMidway, Shape
 from tdref.arrays import Array
 
 
@@ -25,7 +25,10 @@ class Loop(Shape):
         from tdcheck.shapes.environment import ScriptedEnv  # Gymnasium is an extra
 
         env = ScriptedEnv(case, domain.has("one-hot"), domain.has("reused-observations"))
-        returned = call({"env": env, **self.arguments(case)})
+        try:
+            returned = call({"env": env, **self.arguments(case)})
+        except Exception as error:
+            raise RaisedMidway(env.steps_taken() or case) from error
         experience, asked = env.experience(), len(case.spans())
         if (played := len(experience.spans())) != asked:
             raise Misconduct(f"plays {played} episodes when n_episodes is {asked}")

@@ -24,6 +24,13 @@ class Misconduct(BaseException):
         self.text, self.fault = text, fault
 
 
+class RaisedMidway(BaseException):
+    """The code raised `__cause__` after meeting this much of a case."""
+
+    def __init__(self, met: Case) -> None:
+        self.met = met
+
+
 @dataclass(frozen=True)
 class Answer:
     case: Case  # as the code met it: in a loop, with the actions that it took

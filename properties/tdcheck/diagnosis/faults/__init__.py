@@ -40,3 +40,6 @@ FAULTS: dict[str, Entry] = {
     )
     for fault in group
 }
+
+# Code with no mask cannot also misuse it, though the two edits together may fit something else.
+EXCLUSIVE = ({"terminal-bootstrap", "mask-inverted"}, {"terminal-bootstrap", "mask-shifted"})
