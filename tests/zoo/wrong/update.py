@@ -229,6 +229,7 @@ MISTAKES = [
         "omitted",
         {"np.minimum(rhos, 1.0)": "np.ones(len(rhos))"},
         targets.vtrace,
+        behaves_as="lambda_return",
     ),
     *wrong(
         "importance-ratio",
