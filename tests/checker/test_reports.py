@@ -172,4 +172,4 @@ def test_a_missing_term_is_not_blamed_on_weights_that_were_never_given():
         return w
 
     report = tdcheck.check(tdcheck.candidate("td0")(no_bootstrap), effort="quick")
-    assert (report.verdict, report.faults, report.effect) == ("fail", [], None)
+    assert (report.findings, report.faults, report.effect) == (["never bootstraps"], [], None)

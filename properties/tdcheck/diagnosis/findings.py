@@ -94,7 +94,7 @@ def _compare(trial: Trial, diagnosis: Diagnosis, naming: bool) -> None:
     inconsistent = (each for each in shortest if diagnosis.judge.refutes(right, each))
     witness = next(chain(convicting, inconsistent, broken.values()))
     for fault in diagnosis.account.faults:
-        diagnosis.findings.append(Finding(fault.text, fault.id, properties, witness))
+        diagnosis.findings.append(Finding(fault.text, fault.id or None, properties, witness))
     if not diagnosis.account.faults:
         text = _unexplained(trial, diagnosis, list(broken), gross, naming)
         diagnosis.findings.append(Finding(text, None, properties, witness))

@@ -1,6 +1,6 @@
 """The simplest account that reproduces everything a candidate returned."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
@@ -11,7 +11,7 @@ from tdcheck.cases.draw import SHORT
 from tdcheck.checking.judge import Fit, Judge
 from tdcheck.checking.observer import Observation
 from tdcheck.checking.trial import Trial
-from tdcheck.diagnosis.faults import EXCLUSIVE, FAULTS
+from tdcheck.diagnosis.faults import FAULTS, OMISSIONS
 from tdcheck.diagnosis.faults.gradients import LEARNS, scaled
 from tdcheck.models import variants
 from tdcheck.models.account import Account
@@ -69,29 +69,25 @@ class Search:
         return None
 
     def _accounts(self, pairs: bool) -> Iterator[Account]:
-        forms = [f for fault in FAULTS.values() for f in fault.forms if self.domain.has(f.where)]
-        settings = variants.combinations(self.domain, styles=True)
-        for chosen in settings:
-            yield from (Account(self.algorithm, chosen, (form,)) for form in forms)
-        for chosen in settings:
-            yield from self._with_fitted_step(Account(self.algorithm, chosen))
+        """Single faults, then pairs of the likely ones, then the other pairs."""
+        named = (form for fault in FAULTS.values() for form in fault.forms)
+        forms = [form for form in (*named, *OMISSIONS) if self.domain.has(form.where)]
+        yield from self._under_each_variant([(form,) for form in forms])
+        for account in self._under_each_variant([()]):
+            yield from self._with_fitted_step(account)
         if not pairs:
             return
-        suspects = [form for form in forms if not self._cleared(form)]
-        for group in (suspects, forms):
-            for chosen in settings:
-                for pair in combinations(group, 2):
-                    ids = {form.id for form in pair}
-                    if (
-                        len(ids) == 2
-                        and ids not in EXCLUSIVE
-                        and (group is suspects or {*pair} - {*suspects})
-                    ):
-                        yield Account(self.algorithm, chosen, pair)
-            for chosen in settings if group is suspects else ():
-                for form in group:
-                    if form.id != "step-size-scaled":
-                        yield from self._with_fitted_step(Account(self.algorithm, chosen, (form,)))
+        suspects = {form: None for form in forms if not self._cleared(form)}
+        every = [(a, b) for a, b in combinations(forms, 2) if a.id != b.id]
+        yield from self._under_each_variant([p for p in every if suspects.keys() >= {*p}])
+        unscaled = [(form,) for form in suspects if form.id != "step-size-scaled"]
+        for account in self._under_each_variant(unscaled):
+            yield from self._with_fitted_step(account)
+        yield from self._under_each_variant([p for p in every if not suspects.keys() >= {*p}])
+
+    def _under_each_variant(self, faults: Sequence[tuple[Alteration, ...]]) -> Iterator[Account]:
+        for chosen in variants.combinations(self.domain, styles=True):
+            yield from (Account(self.algorithm, chosen, each) for each in faults)
 
     def _cleared(self, form: Alteration) -> bool:
         """Whether this fault would have spoilt right results, unless another hid it."""

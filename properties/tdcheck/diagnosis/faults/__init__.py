@@ -1,7 +1,7 @@
 """Every fault that has a name. When two forms describe the same code, the earlier is named."""
 
 from tdcheck.diagnosis.faults import actions, episodes, gradients, off_policy, targets, traces
-from tdcheck.models.alteration import Entry, entry
+from tdcheck.models.alteration import Alteration, Entry, entry, inputs
 
 OBSERVED = (
     entry(
@@ -41,5 +41,9 @@ FAULTS: dict[str, Entry] = {
     for fault in group
 }
 
-# Code with no mask cannot also misuse it, though the two edits together may fit something else.
-EXCLUSIVE = ({"terminal-bootstrap", "mask-inverted"}, {"terminal-bootstrap", "mask-shifted"})
+# Plain omissions have no name. They are listed so that no pair of faults is blamed for one.
+OMISSIONS = (
+    Alteration("never bootstraps", "-monte-carlo", inputs(keep=lambda t: 0 * t.keep)),
+    Alteration("leaves −v(x) out of δ", "", inputs(own=lambda t: 0.0)),
+    Alteration("ignores the rewards", "", inputs(reward=lambda t: 0 * t.reward)),
+)
