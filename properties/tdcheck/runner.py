@@ -12,11 +12,12 @@ from tdcheck.checking.candidate import Candidate
 from tdcheck.checking.guard import contained
 from tdcheck.checking.observer import Observer, Supervision
 from tdcheck.checking.trial import EXPECTATIONS, Trial, property_ids
-from tdcheck.diagnosis.findings import Diagnosis, Finding, diagnose
-from tdcheck.errors import UsageError, unknown
+from tdcheck.diagnosis.findings import diagnose
+from tdcheck.diagnosis.statuses import is_expected, stale_expectations, status_of
+from tdcheck.errors import UsageError
 from tdcheck.options import Settings, options_of
 from tdcheck.readings import FLOAT32
-from tdcheck.reporting.report import Property, Report, Status, Verdict
+from tdcheck.reporting.report import Property, Report, Verdict
 
 
 def run(
@@ -70,22 +71,12 @@ def _conclude(report: Report, trial: Trial, whole: bool) -> Report:
     expected = candidate.options.expected_failures if whole else {}
     diagnosis = diagnose(trial, naming=whole and (trial.settings.diagnose or bool(expected)))
     ids = [id for id in property_ids(candidate) if whole or id in diagnosis.decided]
-    properties = [_property(id, diagnosis, expected) for id in ids]
-    stale = [] if trial.observe.out_of_time else _stale_expectations(expected, ids, diagnosis)
+    properties = [status_of(id, diagnosis, expected) for id in ids]
+    stale = [] if trial.observe.out_of_time else stale_expectations(expected, ids, diagnosis)
     if expected:
         properties.append(Property(EXPECTATIONS, "fail" if stale else "pass", "; ".join(stale)))
 
-    statuses = {each.status for each in properties}
-    verdict: Verdict = "fail" if "fail" in statuses else "pass"
-    error = None
-    if verdict == "pass" and trial.observe.out_of_time:
-        verdict, error = "error", "its time ran out. Raise the timeout, or lower the effort."
-    elif verdict == "pass" and "xfail" not in statuses and MATCHES not in diagnosis.decided:
-        verdict, error = (
-            "error",
-            "no case could be decided: the reference itself overflows or ties.",
-        )
-
+    verdict, error = _verdict(properties, trial.observe.out_of_time)
     untested = candidate.untested() if whole else {}
     untested |= {each.id: each.message for each in properties if each.status == "skip"}
     report = replace(
@@ -104,46 +95,16 @@ def _conclude(report: Report, trial: Trial, whole: bool) -> Report:
         return report
     from tdcheck.diagnosis.presentation import with_failure  # loads only on a failure
 
-    unexpected = [each for each in diagnosis.findings if not _is_expected(each, expected)]
+    unexpected = [each for each in diagnosis.findings if not is_expected(each, expected)]
     return with_failure(report, trial, diagnosis, (unexpected or diagnosis.findings)[0], whole)
 
 
-def _excuse(finding: Finding, id: str, expected: Mapping[str, str]) -> str | None:
-    """The declared reason for this finding to break this property, if there is one.
-
-    A fault, or a wrong result on generic inputs, covers whatever else follows from it.
-    """
-    covering = [id, finding.fault, MATCHES if MATCHES in finding.properties else None]
-    return next((expected[each] for each in covering if each in expected and each), None)
-
-
-def _is_expected(finding: Finding, expected: Mapping[str, str]) -> bool:
-    return all(_excuse(finding, id, expected) is not None for id in finding.properties)
-
-
-def _property(id: str, diagnosis: Diagnosis, expected: Mapping[str, str]) -> Property:
-    causes = [each for each in diagnosis.findings if id in each.properties]
-    if not causes:
-        status: Status = "pass" if id in diagnosis.decided else "skip"
-        return Property(id, status, "no case could decide it" if status == "skip" else "")
-    excuses = [_excuse(each, id, expected) for each in causes]
-    if None not in excuses:
-        return Property(id, "xfail", str(excuses[0]))
-    return Property(id, "fail", "; ".join(each.text for each in causes))
-
-
-def _stale_expectations(
-    expected: Mapping[str, str], ids: list[str], diagnosis: Diagnosis
-) -> list[str]:
-    if not expected:
-        return []
-    from tdcheck.diagnosis.faults import FAULTS
-
-    failing = {id for each in diagnosis.findings for id in (each.fault, *each.properties)}
-    return [
-        f"is expected to fail {id!r}, but does not: remove it from expected_failures"
-        if id in (*ids, *FAULTS)
-        else f"lists in expected_failures an {unknown('id', id, (*ids, *FAULTS)).rstrip('.')}"
-        for id in expected
-        if id not in failing
-    ]
+def _verdict(properties: list[Property], out_of_time: bool) -> tuple[Verdict, str | None]:
+    statuses = {each.id: each.status for each in properties}
+    if "fail" in statuses.values():
+        return "fail", None
+    if out_of_time:
+        return "error", "its time ran out. Raise the timeout, or lower the effort."
+    if statuses.get(MATCHES) != "pass" and "xfail" not in statuses.values():
+        return "error", "no case could be decided: the reference itself overflows or ties."
+    return "pass", None

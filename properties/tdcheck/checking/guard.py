@@ -20,18 +20,11 @@ class Expired(BaseException):
     """Raised into code that has run out of time."""
 
 
-class _Sink(io.RawIOBase):
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: bytes) -> int:  # type: ignore[override]
-        return len(data)
+class _Sink(io.TextIOWrapper):
+    """A real file, for code that asks for `buffer` or `fileno`, which the code cannot close."""
 
     def close(self) -> None:
         pass
-
-    def fileno(self) -> int:
-        return 2
 
 
 @contextlib.contextmanager
@@ -41,7 +34,7 @@ def contained(seed: int, namespace: dict[str, object]) -> Iterator[None]:
     `namespace` is the candidate's module, which may have imported `_exit` by name.
     """
     with _ONE_AT_A_TIME, contextlib.ExitStack() as stack:
-        sink = io.TextIOWrapper(_Sink(), "utf-8", "ignore")  # type: ignore[type-var]
+        sink = _Sink(stack.enter_context(open(os.devnull, "wb")), "utf-8", "ignore")
         stack.enter_context(contextlib.redirect_stdout(sink))
         stack.enter_context(contextlib.redirect_stderr(sink))
         stack.enter_context(warnings.catch_warnings(action="ignore"))

@@ -9,7 +9,7 @@ from tdcheck.cli.session import Session
 from tdcheck.errors import require_known
 from tdcheck.isolation.workers import Lost
 from tdcheck.laws import LAWS, UNAVAILABLE, run_law
-from tdcheck.reporting.report import LawReport
+from tdcheck.reporting.report import LawReport, Verdict
 from tdcheck.reporting.text import label
 
 
@@ -37,5 +37,5 @@ def _run(id: str, session: Session) -> LawReport:
         result = session.workers.call("laws", run_law, *arguments, patience=patience)
     except Lost as lost:
         return LawReport(id, "error", statement, message=f"Its process {lost}.")
-    status = "pass" if result.passed else "fail"
-    return LawReport(id, status, statement, result.examples, result.message, result.code)  # type: ignore[arg-type]
+    status: Verdict = "pass" if result.passed else "fail"
+    return LawReport(id, status, statement, result.examples, result.message, result.code)

@@ -42,7 +42,7 @@ def counterexample(
 
 def _finite(array: Array | None) -> Any:
     """JSON has no NaN or infinity: they are stored as null."""
-    return None if array is None else np.where(np.isfinite(array), array, None).tolist()  # type: ignore[call-overload]
+    return None if array is None else np.ma.masked_invalid(array).tolist()
 
 
 def _arguments(candidate: Candidate, case: Case) -> dict[str, Any]:

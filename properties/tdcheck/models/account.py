@@ -32,7 +32,7 @@ class Account:
             case = case.but(**self.algorithm.pins)
         if "off-policy" not in self.algorithm.traits:
             case = case.but(rho=np.ones_like(case.rho)) if (case.rho != 1).any() else case
-        tape = Tape(case, Formula(**self.algorithm.parts), approximator)  # type: ignore[arg-type]
+        tape = Tape(case, Formula(**self.algorithm.parts), approximator)
         remaining = iter(choices)
         tape.choose = lambda ways: next(remaining, 0)
         for alteration in sorted(self.variants + self.faults, key=lambda each: each.stage):

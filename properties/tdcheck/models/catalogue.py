@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from tdcheck.models import batch, online, returns
-from tdcheck.models.tape import Part, Tape
+from tdcheck.models.tape import Tape
 from tdref.arrays import Array
 
 
@@ -24,7 +25,7 @@ class Algorithm:
     needs: str
     traits: str = ""
     model: Callable[[Tape], Array] | None = None
-    parts: Mapping[str, Part] = field(default_factory=dict)
+    parts: Mapping[str, Any] = field(default_factory=dict)
     pins: Mapping[str, float] = field(default_factory=dict)
     assumes: Mapping[str, float] = field(default_factory=dict)
     rule: str = ""
