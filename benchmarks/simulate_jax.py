@@ -155,6 +155,20 @@ def gradient_mc(table, r, X, bits):
     return lax.scan(learn, jnp.zeros(X.shape[1]), (state, G))[0]
 
 
+def lstd_by_state(table, r, X, bits):
+    """LSTD with the trace summed for each state, as tdref does when features are fewer still."""
+
+    def step(carry, bits):
+        state, b, A, z = carry
+        after, z = move(table, state, bits), z + X[state]
+        A = accumulate(accumulate(A, state, z), after, -GAMMA * (after > 0) * z)
+        return (after, b + r[state] * z, A, GAMMA * LAM * (after > 0) * z), None
+
+    o = jnp.zeros(X.shape[1])
+    _, b, A, _ = lax.scan(step, (jnp.uint32(0), o, jnp.zeros(X.shape), o), bits)[0]
+    return jnp.linalg.solve(RIDGE * jnp.eye(len(o)) + A.T @ X, b)
+
+
 def lstd_over_states(table, r, X, bits):
     """LSTD summed with one-hot features and mapped back, as tdref does when states are few."""
 
@@ -177,7 +191,8 @@ def forms(algorithm, d):
     if algorithm in ("n_step_td", "gradient_mc"):
         return [function]
     direct = [partial(online, function)]
-    return direct * (d <= 32) + [lstd_over_states] * (d > 4) if function is lstd else direct
+    shortcuts = [lstd_over_states] * (d > 4) + [lstd_by_state] * (4 < d < STATES)
+    return direct * (d <= 32) + shortcuts if function is lstd else direct
 
 
 def over_runs(one_run, runs, vmap):

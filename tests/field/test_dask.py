@@ -1,4 +1,4 @@
-"""A real local cluster gives the serial reports, and outlives a candidate that kills its process."""
+"""A real local cluster gives the serial reports, and outlives a candidate that exits."""
 
 import ctypes
 

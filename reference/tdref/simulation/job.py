@@ -73,7 +73,8 @@ class Job:
             return all_at_once(method.algorithm.rule)
         short = layout.width <= 256 and (layout.tabular or not layout.sparse)
         loop = run_by_run(method.algorithm.rule, widths_of(layout.table, memory) if short else ())
-        return backend.prepared(loop, layout.compiled, f"{layout.sparse=} {window > 1=}")
+        variant = f"{layout.sparse=} {window > 1=} {layout.gradients is None=}"
+        return backend.prepared(loop, layout.compiled, variant)
 
     def _stretch(self, start: int, runs: int, window: int) -> Stretch:
         """As many steps as take a small part of a second, so that Ctrl-C is soon seen."""
@@ -87,5 +88,5 @@ class Job:
         alpha = sizes("alpha", self.alpha, start, last)
         beta = alpha if self.beta is None else sizes("beta", self.beta, start, last)
         whole_episodes, together = window < method.span, min(4, math.ceil(1024 / work))
-        v = method.approximator
+        v = method.approximator if self.layout.gradients is None else self.layout.gradients
         return Stretch(start, stop, alpha, beta, self.lam, v, whole_episodes, together)

@@ -5,13 +5,12 @@ pause. They return False, at once, on meeting an episode too long for the window
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tdref.algorithms.catalogue import Rule
 from tdref.algorithms.memory import Memory, Settings, restart
-from tdref.approximators import Approximator
 from tdref.arrays import Vector
 from tdref.simulation.tables import Table, width_of, with_features
 from tdref.simulation.walk import Chain, Record, any_of, walk
@@ -26,7 +25,7 @@ class Stretch(NamedTuple):
     alpha: Vector
     beta: Vector
     lam: float
-    approximator: Approximator | None
+    approximator: Any  # an Approximator, None if linear, or the layout's gradients
     whole_episodes: bool  # every window must reach the end of its episode
     together: int  # runs that take turns, so that the processor can overlap their steps
 

@@ -34,8 +34,12 @@ def table_of(X: DenseOrSparse, width: int) -> Table:
     mostly_zero = d > 32 + 16 * np.count_nonzero(stored(X)) / n
     if mostly_zero or (not isinstance(X, np.ndarray) and n * width > 2**20):
         return sparse_table(X, width, n)
-    table = aligned_zeros((n, width))
-    table[:, :d] = dense(X)
+    return dense_table(X, width)
+
+
+def dense_table(X: DenseOrSparse, width: int) -> Matrix:
+    table = aligned_zeros((X.shape[0], width))
+    table[:, : X.shape[1]] = dense(X)
     return table
 
 

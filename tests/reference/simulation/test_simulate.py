@@ -53,6 +53,14 @@ def test_every_width_of_vector(name, d):
     assert_allclose(run.weights[0], replayed(name, CONTINUING, features, {"steps": 200}), atol=1e-9)
 
 
+def test_lstd_summed_by_state_with_a_trace_in_features():
+    rng, n = np.random.default_rng(0), 30
+    P, ends = 0.9 * rng.dirichlet(np.ones(n), n), np.full(n, 0.1)
+    process, features = tdref.MRP(P, rng.normal(size=(n, n)), 0.9, ends), rng.normal(size=(n, 11))
+    run = simulate("lstd", process, features, steps=300, **SETTINGS, compiled=True)
+    assert_allclose(run.weights[0], replayed("lstd", process, features, {"steps": 300}), atol=1e-10)
+
+
 def test_a_sparse_trace_drops_nothing_that_matters():
     n = 2000
     ring = tdref.MRP(

@@ -59,6 +59,13 @@ def _values(v: Numba, w: Numba, x: Numba, y: Numba) -> Numba:
     return lambda v, w, x, y: inner(w, (x, y))
 
 
+def _gradient(v: Numba, w: Numba, x: Numba) -> Numba:
+    if not _dense(v):
+        return lambda v, w, x: x
+    # A table's row for a one-hot x, in a tuple: without its runtime, Numba returns no bare view.
+    return lambda v, w, x: (v[np.uint64(x.indices[x.first])],)
+
+
 def _add_both(w: Numba, a: Numba, x: Numba, b: Numba, y: Numba) -> Numba:
     if not _dense(w, x, y):
         return operations.add_both
@@ -72,6 +79,8 @@ def _scale_add(z: Numba, c: Numba, a: Numba, x: Numba) -> Numba:
 
     if _is(Trace, z):
         return lambda z, c, a, x: trace_scale_add(z, c, a, x)
+    if isinstance(x, types.UniTuple):
+        return lambda z, c, a, x: blend(z, x, c, (a,))
     return (lambda z, c, a, x: blend(z, (x,), c, (a,))) if _dense(x) else dense_with_sparse
 
 
@@ -161,7 +170,7 @@ OVERLOADS: dict[Callable[..., object], Callable[..., object]] = {
     ),
     operations.values: _values,
     operations.add_both: _add_both,
-    operations.gradient: lambda v, w, x: lambda v, w, x: x,
+    operations.gradient: _gradient,
     tables.width_of: _width_of,
     tables.binary: _binary,
     tables.with_features: _with_features,
