@@ -1,7 +1,9 @@
 """The same verdicts through pytest and through executors."""
 
+import importlib.util
 import multiprocessing
 import re
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
@@ -59,6 +61,15 @@ def test_an_executor_gives_the_serial_reports(executor):
             laws, effort="quick"
         )
     assert [report.verdict for report in serial] == ["pass", "fail"]
+
+
+def test_a_module_that_cannot_be_imported_by_name_reaches_an_executor(project, monkeypatch):
+    spec = importlib.util.spec_from_file_location("unlisted", project.write("agent.py", RIGHT))
+    module = importlib.util.module_from_spec(spec)
+    monkeypatch.setitem(sys.modules, "unlisted", module)
+    spec.loader.exec_module(module)
+    with ThreadPoolExecutor(1) as executor:
+        assert tdcheck.check(module.good, executor=executor)
 
 
 def test_nothing_to_check_is_an_error():

@@ -4,8 +4,10 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Self, cast
 
 from tdcheck.errors import UsageError
@@ -63,10 +65,15 @@ class Pickled:
     def of(cls, function: Callable[..., Any], name: str, source: str) -> Self:
         import cloudpickle
 
-        try:
-            return cls(name, source, cloudpickle.dumps(function), list(sys.path))
-        except Exception as error:
-            raise UsageError(f"{name} cannot be sent to an executor: {error}") from error
+        with ExitStack() as stack:
+            module = sys.modules.get(getattr(function, "__module__", ""))
+            if module and not _on_the_path(module):  # as pytest may load a test file
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+            try:
+                return cls(name, source, cloudpickle.dumps(function), list(sys.path))
+            except Exception as error:
+                raise UsageError(f"{name} cannot be sent to an executor: {error}") from error
 
     def load(self) -> Callable[..., Any]:
         sys.path.extend(entry for entry in self.path if entry not in sys.path)
@@ -77,6 +84,16 @@ class Pickled:
 
     def origin(self) -> dict[str, Any]:
         return {"source": self.source}
+
+
+def _on_the_path(module: ModuleType) -> bool:
+    """Whether another process could import it by name."""
+    file = getattr(module, "__file__", None)
+    places = (Path(entry, *module.__name__.split(".")).resolve() for entry in sys.path)
+    return not file or not {
+        Path(file).resolve().with_suffix(""),
+        Path(file).resolve().parent,
+    }.isdisjoint(places)
 
 
 def names_in(workers: Workers, source: str, undecorated: bool, settings: Settings) -> list[str]:

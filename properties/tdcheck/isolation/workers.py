@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import pickle
 import queue
 import signal
@@ -16,6 +17,8 @@ from tdcheck.isolation.worker import kill_with_children
 
 R = TypeVar("R")
 GRACE = 2.0  # seconds that a worker gets to interrupt itself, or to exit
+# On arrays this small, starting a pool of threads costs more than it saves.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 START = (
     "import sys; sys.path[:] = sys.argv[1:]; from tdcheck.isolation import worker; worker.serve()"
 )
@@ -37,6 +40,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
+            env=ONE_THREAD | dict(os.environ),
         )
         self._requests = cast("IO[bytes]", self._process.stdin)
         self._output = cast("IO[bytes]", self._process.stdout)
