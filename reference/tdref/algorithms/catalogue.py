@@ -35,7 +35,7 @@ ALGORITHMS = {
     "tdc": Algorithm(gradient_td.tdc, ("h",)),
     "lstd": Algorithm(least_squares.lstd, ("z", "A", "b"), least_squares="batch"),
     "recursive_lstd": Algorithm(
-        least_squares.recursive_lstd, ("z", "h", "A", "b", "u"), least_squares="recursive"
+        least_squares.recursive_lstd, ("z", "h", "A", "b", "u", "spare"), least_squares="recursive"
     ),
 }
 

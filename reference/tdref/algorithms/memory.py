@@ -17,6 +17,7 @@ class Memory(NamedTuple):
     A: Matrix  # least squares: the matrix,
     b: Vector  # and vectors of the same size
     u: Vector
+    spare: Vector
 
 
 class Settings(NamedTuple):

@@ -45,9 +45,9 @@ class Method:
     def memory(self, w: Array, zeros: Callable[[tuple[int, ...]], Array] = np.zeros) -> Memory:
         """The memory before the first step, for weights (d,) or (runs, d)."""
         runs, d, uses = w.shape[:-1], w.shape[-1], self.algorithm.uses
-        z, h, b, u = (zeros((*runs, d * (part in uses))) for part in "zhbu")
+        z, h, *rest = (zeros((*runs, d * (part in uses))) for part in (*"zhbu", "spare"))
         carry, A = zeros((*runs, int("carry" in uses))), zeros((*runs, d * ("A" in uses), d))
-        m = Memory(zeros(w.shape), z, carry, h, A, b, u)
+        m = Memory(zeros(w.shape), z, carry, h, A, *rest)
         if not self.algorithm.least_squares:
             m.w[...] = w
         if self.algorithm.least_squares == "recursive":

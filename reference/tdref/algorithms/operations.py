@@ -85,8 +85,9 @@ def add_outer_both(A: Matrix, a: float, x: Features, b: float, y: Features, z: V
         add_outer(A, b, y, z)
 
 
-def multiply_both_ways(A: Matrix, z: Vector, u: Vector, right: Vector, left: Vector) -> None:
-    """right ← Az and left ← Aᵀu"""
+def sweep(A: Matrix, right: Vector, left: Vector, z: Vector, u: Vector, spare: Vector) -> None:
+    """A ← A − right·leftᵀ; then right ← Az and left ← Aᵀu. Compiled, it is one pass over A."""
+    add_outer(A, -1.0, right, left)
     right[...] = (A @ z[..., :, None])[..., 0]
     left[...] = (u[..., None, :] @ A)[..., 0, :]
 

@@ -98,13 +98,15 @@ def all_at_once(rule: Rule) -> Loop:
 
 
 def widths_of(table: Table, m: Memory) -> tuple[int, ...]:
-    vectors = m.w.shape[1], m.z.shape[1], m.h.shape[1], m.b.shape[1], m.u.shape[1]
+    vectors = m.w.shape[1], m.z.shape[1], m.h.shape[1], m.b.shape[1], m.u.shape[1], m.spare.shape[1]
     return (width_of(table), m.carry.shape[1], m.A.shape[1], m.A.shape[2], *vectors)
 
 
 def memory_of(m: Memory, run: np.uint64) -> Memory:
     """One run's part of the memory."""
-    return Memory(m.w[run], m.z[run], m.carry[run], m.h[run], m.A[run], m.b[run], m.u[run])
+    return Memory(
+        m.w[run], m.z[run], m.carry[run], m.h[run], m.A[run], m.b[run], m.u[run], m.spare[run]
+    )
 
 
 def _settings(chain: Chain, s: Stretch, t: int) -> Settings:

@@ -6,11 +6,11 @@ from tdref.algorithms.memory import Memory, Settings
 from tdref.algorithms.operations import (
     add,
     add_both,
-    add_outer,
     add_outer_both,
     clear,
     dot,
-    multiply_both_ways,
+    scale_add,
+    sweep,
 )
 from tdref.algorithms.rules.one_step import td_error
 from tdref.algorithms.rules.traces import accumulate
@@ -31,14 +31,14 @@ def lstd(m: Memory, step: Step, p: Settings) -> None:
 def recursive_lstd(m: Memory, step: Step, p: Settings) -> None:
     """LSTD(λ) step by step: u = x − γ′x′; k = Cz/(1 + u·Cz); w += δk; C −= k·uᵀC.
 
-    The memory holds C = (ridge·I + A)⁻¹, which the Sherman–Morrison formula keeps up to date.
+    The memory holds C = (ridge·I + A)⁻¹, which the Sherman–Morrison formula keeps up to date. Each
+    change to C waits for the next step, which has to read all of C anyway.
     Bradtke & Barto (1996); Sutton & Barto (2018), section 9.8.
     """
-    C, Cz, uC = m.A, m.h, m.b
+    C, k, uC = m.A, m.h, m.b
     accumulate(m, step, p, 1.0)
     clear(m.u, True)
     add_both(m.u, 1.0, step.x, -step.discount, step.x_next)
-    multiply_both_ways(C, m.z, m.u, Cz, uC)
-    gain = np.reciprocal(1 + dot(uC, m.z))
-    add(m.w, gain * td_error(m.w, step, p), Cz)
-    add_outer(C, -gain, Cz, uC)
+    sweep(C, k, uC, m.z, m.u, m.spare)
+    scale_add(k, np.reciprocal(1 + dot(uC, m.z)), 0.0, m.u)
+    add(m.w, td_error(m.w, step, p), k)

@@ -116,9 +116,12 @@ def _add_outer_both(A: Numba, a: Numba, x: Numba, b: Numba, y: Numba, z: Numba) 
     return sparse if _is(Active, x) else dense
 
 
-def _multiply_both_ways(A: Numba, z: Numba, u: Numba, right: Numba, left: Numba) -> Numba:
-    def in_one_pass(A: Numba, z: Numba, u: Numba, right: Numba, left: Numba) -> Numba:
+def _sweep(A: Numba, right: Numba, left: Numba, z: Numba, u: Numba, spare: Numba) -> Numba:
+    def in_one_pass(A: Numba, right: Numba, left: Numba, z: Numba, u: Numba, spare: Numba) -> Numba:
+        blend(spare, (left,), 0.0, (-1.0,))
         for i in range(0, len(u), 4):
+            for j in range(i, i + 4):
+                add(A[j], right[j], spare)
             rows = A[i], A[i + 1], A[i + 2], A[i + 3]
             right[i], right[i + 1], right[i + 2], right[i + 3] = inner(z, rows)
             blend(left, rows, 1.0 if i else 0.0, (u[i], u[i + 1], u[i + 2], u[i + 3]))
@@ -152,7 +155,9 @@ def _with_features(table: Numba, step: Numba) -> Numba:
 def _memory_of(m: Numba, run: Numba) -> Numba:
     def with_trace(m: Numba, run: Numba) -> Numba:
         z = trace_of(m.z, run)
-        return Memory(m.w[run], z, m.carry[run], m.h[run], m.A[run], m.b[run], m.u[run])
+        return Memory(
+            m.w[run], z, m.carry[run], m.h[run], m.A[run], m.b[run], m.u[run], m.spare[run]
+        )
 
     return with_trace if any(_is(Trace, part) for part in m) else loops.memory_of
 
@@ -164,7 +169,7 @@ OVERLOADS: dict[Callable[..., object], Callable[..., object]] = {
     operations.clear: _clear,
     operations.add_outer: _add_outer,
     operations.add_outer_both: _add_outer_both,
-    operations.multiply_both_ways: _multiply_both_ways,
+    operations.sweep: _sweep,
     operations.choose: lambda condition, yes, no: (
         lambda condition, yes, no: yes if condition else no
     ),
