@@ -42,4 +42,6 @@ def test_the_catalogue_page_is_current():
 def test_the_readme_shows_a_real_report(project):
     command, _, shown = blocks(PAGES[0], "text")[0].partition("\n")
     project.folder = ROOT
-    assert project.tdcheck(*command.split()[2:]).stdout == shown
+    printed = project.tdcheck(*command.split()[2:]).stdout
+    # Whether this fault breaks the bound hangs on the problems that Hypothesis's version draws.
+    assert printed.replace(" error-bound,", "") == shown.replace(" error-bound,", "")
