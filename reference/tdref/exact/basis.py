@@ -94,18 +94,20 @@ def null_weights(scaled: Matrix, size: Vector, condition: float) -> Matrix:
     """Independent null vectors of X, from orthonormal ones of X with columns divided by `size`.
 
     Undoing the scaling would magnify the rounding error at a small column until it looked like a
-    dependence. In echelon form that error stands alone in its entries, and is set to zero.
+    dependence. In echelon form, pivoting on the small columns, that error stands alone in its
+    entries, and is set to zero.
     """
     noise = min(64 * np.finfo(np.float64).eps * condition, 1e-6)
     vectors = scaled.T.copy()
     for i, vector in enumerate(vectors):
         vector[np.abs(vector) < noise * np.abs(vector).max()] = 0
-        pivot = np.abs(vector).argmax()
+        safe = np.abs(vector) >= np.abs(vector).max() / 8
+        pivot = (safe * np.abs(vector) / size).argmax()
         vector /= vector[pivot]
         others = np.flatnonzero(vectors[:, pivot])
         others = others[others != i]
         vectors[others] -= np.outer(vectors[others, pivot], vector)
-    vectors[np.abs(vectors) < noise] = 0
+    vectors[np.abs(vectors) < noise * np.abs(vectors).max(axis=1, keepdims=True, initial=0)] = 0
     return vectors.T / size[:, None]
 
 
