@@ -86,6 +86,8 @@ def edges(deal: Dealer, rounds: int) -> Iterator[Case]:
                 yield domain.tidy(twist(deal.case(*next(sizes))))
         yield deal.case(3, 1, 2)
         yield deal.case(1, 1, 2, last=TERMINATED)
+        if domain.has("-targets -least-squares"):
+            yield deal.case(*SIZES[1], alpha=1.0)
 
 
 def extreme_values(deal: Dealer, rounds: int) -> Iterator[Case]:

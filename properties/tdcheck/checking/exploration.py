@@ -18,7 +18,7 @@ from tdcheck.models.variants import AFTER, BEFORE
 from tdref.arrays import Array, Flags
 
 FALSE_ALARM = 1e-10  # for one run
-STILL = 2.0**-40  # a step size that leaves the greedy actions as they were
+STILL = 2.0**-70  # a step size that leaves the greedy actions, and their ties, as they were
 STALE = "stale"
 CHOOSERS: dict[str, Part] = {
     AFTER: lambda s: s.w,
@@ -37,17 +37,26 @@ class Skew:
 
 def exploring_runs(deal: Dealer, rounds: int) -> Iterator[Case]:
     """Runs in which each action is expected to be drawn at random a hundred times or more."""
-    fixed = deal.domain.fixed
-    draws = 200 if "epsilon" in fixed else 125
-    for epsilon, actions in ((0.25, 3), (0.9, 7), (0.0, 3))[: 1 if "epsilon" in fixed else 3]:
-        epsilon, actions = fixed.get("epsilon", epsilon), deal.domain.n_actions or actions
+    domain = deal.domain
+    draws = 200 if "epsilon" in domain.fixed else 125
+    still: dict[str, Any] = {"alpha": STILL} if domain.has("weights") else {}
+
+    def run(epsilon: float, actions: int) -> Case:
+        epsilon, actions = domain.fixed.get("epsilon", epsilon), domain.n_actions or actions
         steps = int(min(10_000, draws * actions / epsilon) * rounds / 2) if epsilon else 100
-        still: dict[str, Any] = {"alpha": STILL} if deal.domain.has("weights") else {}
-        yield deal.case(steps, 5, actions, episode=4, states=12, epsilon=epsilon, lam=0.0, **still)
+        return deal.case(steps, 5, actions, episode=4, states=12, epsilon=epsilon, lam=0.0, **still)
+
+    yield run(0.25, 3)
+    if "epsilon" not in domain.fixed:
+        yield run(0.9, 7)
+        yield run(0.0, 3)
+    if still and "alpha" not in domain.fixed:
+        case = run(0.5, 6)
+        yield case.but(w=case.w[np.arange(len(case.w)) % 2])  # half the actions tie for best
 
 
 def skew(observation: Observation, account: Account, judge: Judge) -> Skew | Fit:
-    """Test the actions of one long run against ε-greedy, where the greedy action is clear."""
+    """Test the actions of one long run against ε-greedy, however it breaks ties."""
     answer = observation.answer
     if observation.mishap or not answer:
         return Fit.UNDECIDED
@@ -65,18 +74,17 @@ def skew(observation: Observation, account: Account, judge: Judge) -> Skew | Fit
     else:
         return Fit.UNDECIDED
 
-    greedy, clear = seen[0][0].argmax(axis=1), np.ones(len(case), bool)
-    for q, terms in seen:
-        clear &= (_best(q, terms).sum(axis=1) == 1) & (q.argmax(axis=1) == greedy)
-    if not clear.any():
+    worse = ~np.any([_best(q, terms) for q, terms in seen], axis=0)  # surely not greedy
+    if not worse.any():
         return Fit.UNDECIDED
 
     actions, each = len(case.w), case.epsilon / len(case.w)
-    events = [("a non-greedy action", clear, case.action != greedy, each * (actions - 1))]
+    count, took_worse = worse.sum(axis=1), worse[np.arange(len(case)), case.action]
+    events = [
+        (_among(actions - m), count == m, took_worse, each * m) for m in range(actions - 1, 0, -1)
+    ]
     for a in range(actions):
-        events.append(
-            (f"action {a} when it is not greedy", clear & (greedy != a), case.action == a, each)
-        )
+        events.append((f"action {a} when it is not greedy", worse[:, a], case.action == a, each))
     parts = (
         ("", True),
         (" first in an episode", case.started),
@@ -147,6 +155,10 @@ def _values(weights: Array, x: Array) -> tuple[Array, Array]:
 def _best(q: Array, terms: Array) -> Flags:
     """The actions that are greedy, or could be after rounding."""
     return np.asarray(q >= q.max(axis=-1, keepdims=True) - TIE * terms.max(axis=-1, keepdims=True))
+
+
+def _among(tied: int) -> str:
+    return "a non-greedy action" + f" when {tied} tie for best" * (tied > 1)
 
 
 def _surprise(k: int, n: int, chance: float) -> float:

@@ -130,6 +130,12 @@ MISTAKES = [
     ),
     *wrong(
         "epsilon-greedy",
+        "each-tied-action-gets-the-whole-share",
+        {" / best.sum()": ""},
+        loop.q_learning_tabular,
+    ),
+    *wrong(
+        "epsilon-greedy",
         "greedy-action-left-out",
         {"epsilon * q_next.mean()": "epsilon * (q_next.sum() - q_next.max()) / len(w)"},
         loop.expected_sarsa,
