@@ -130,7 +130,7 @@ def _execute(
         require_memory(size, f"one run of {method.name}", "Use td_lambda, or fewer features.")
         try:
             # Compiled batches stay in the cache; NumPy's must be wide to pay for each call.
-            numbers, most = (2**17, 64) if compiled else (2**22, 1024)
+            numbers, most = (2**18, 64) if compiled else (2**22, 1024)
             in_batches(drive, runs, min(max(numbers // size, 1), most), threads if compiled else 1)
         except WindowTooShortError:
             window = int(min(method.span, 8 * window))

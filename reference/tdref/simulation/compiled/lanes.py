@@ -1,4 +1,4 @@
-"""Two SIMD primitives, for vectors whose length is 4 or a multiple of 8.
+"""Three SIMD primitives, for vectors whose length is 4 or a multiple of 8.
 
 LLVM's own vectoriser guards each loop with tests for overlap and for leftover elements, which cost
 more than the arithmetic of a short vector. These state the vectors outright, for any processor.
@@ -50,15 +50,13 @@ def _blend(_: Numba, z: Numba, xs: Numba, c: Numba, factors: Numba) -> Numba:
 
     def generate(context: Numba, builder: Numba, signature: Numba, args: Numba) -> None:
         z, *xs = _arrays(context, builder, signature, args[0], args[1])
-        numbers = [args[2], *cgutils.unpack_tuple(builder, args[3])]
 
         def emit(lanes: int, blocks: Numba) -> None:
-            c, *factors = (_splat(builder, number, lanes) for number in numbers)
+            c, factors = _splat(builder, args[2], lanes), _splats(builder, args[3], lanes)
             with cgutils.for_range(builder, blocks) as loop:
                 total = builder.fmul(c, _load(builder, z, lanes, loop.index))
                 for a, x in zip(factors, xs, strict=True):
-                    term = builder.fmul(a, _load(builder, x, lanes, loop.index), flags=_FMA)
-                    total = builder.fadd(total, term, flags=_FMA)
+                    total = _fma(builder, a, _load(builder, x, lanes, loop.index), total)
                 builder.store(total, _block(builder, z, lanes, loop.index), align=8)
 
         _for_each_length(builder, z.nitems, emit)
@@ -66,7 +64,31 @@ def _blend(_: Numba, z: Numba, xs: Numba, c: Numba, factors: Numba) -> Numba:
     return types.none(z, xs, types.float64, types.UniTuple(types.float64, len(xs))), generate
 
 
-inner, blend = intrinsic(_inner), intrinsic(_blend)
+def _sweep_rows(_: Numba, left: Numba, vectors: Numba, shifts: Numba, factors: Numba) -> Numba:
+    """With vectors (y, z, *rows), in one pass: row += shift·y; left += factor·row; each row·z."""
+    lanes = 4  # with more, the running totals spill from AVX2's registers
+
+    def generate(context: Numba, builder: Numba, signature: Numba, args: Numba) -> Numba:
+        left, y, z, *rows = _arrays(context, builder, signature, args[0], args[1])
+        shifts, factors = (_splats(builder, numbers, lanes) for numbers in args[2:])
+        zero = ir.Constant(ir.VectorType(_DOUBLE, lanes), None)
+        totals = [cgutils.alloca_once_value(builder, zero) for _ in rows]
+        with cgutils.for_range(builder, builder.udiv(left.nitems, left.nitems.type(lanes))) as loop:
+            i = loop.index
+            left_i, y_i, z_i, *olds = (_load(builder, v, lanes, i) for v in (left, y, z, *rows))
+            for j, old in enumerate(olds):
+                new = _fma(builder, shifts[j], y_i, old)
+                builder.store(new, _block(builder, rows[j], lanes, i), align=8)
+                builder.store(_fma(builder, new, z_i, builder.load(totals[j])), totals[j])
+                left_i = _fma(builder, factors[j], new, left_i)
+            builder.store(left_i, _block(builder, left, lanes, i), align=8)
+        sums = [_sum(builder, builder.load(total)) for total in totals]
+        return context.make_tuple(builder, signature.return_type, sums)
+
+    return shifts(left, vectors, shifts, factors), generate
+
+
+inner, blend, sweep_rows = intrinsic(_inner), intrinsic(_blend), intrinsic(_sweep_rows)
 
 
 def _for_each_length(builder: Numba, length: Numba, emit: Callable[[int, Numba], None]) -> None:
@@ -109,6 +131,14 @@ def _shuffle(builder: Numba, vector: Numba, picks: list[int]) -> Numba:
 def _splat(builder: Numba, number: Numba, lanes: int) -> Numba:
     empty = ir.Constant(ir.VectorType(_DOUBLE, lanes), None)
     return _shuffle(builder, builder.insert_element(empty, number, cgutils.int32_t(0)), [0] * lanes)
+
+
+def _splats(builder: Numba, numbers: Numba, lanes: int) -> list[Numba]:
+    return [_splat(builder, number, lanes) for number in cgutils.unpack_tuple(builder, numbers)]
+
+
+def _fma(builder: Numba, a: Numba, b: Numba, c: Numba) -> Numba:
+    return builder.fadd(c, builder.fmul(a, b, flags=_FMA), flags=_FMA)
 
 
 def _sum(builder: Numba, vector: Numba) -> Numba:

@@ -7,10 +7,10 @@ from numba import types
 
 from tdref.algorithms import operations
 from tdref.algorithms.memory import Memory
-from tdref.algorithms.operations import add, add_outer, dot
+from tdref.algorithms.operations import add, add_outer, clear, dot
 from tdref.algorithms.steps import Step
 from tdref.simulation import loops, tables, walk
-from tdref.simulation.compiled.lanes import Numba, blend, inner
+from tdref.simulation.compiled.lanes import Numba, blend, inner, sweep_rows
 from tdref.simulation.compiled.sparse import (
     Active,
     Trace,
@@ -119,12 +119,12 @@ def _add_outer_both(A: Numba, a: Numba, x: Numba, b: Numba, y: Numba, z: Numba) 
 def _sweep(A: Numba, right: Numba, left: Numba, z: Numba, u: Numba, spare: Numba) -> Numba:
     def in_one_pass(A: Numba, right: Numba, left: Numba, z: Numba, u: Numba, spare: Numba) -> Numba:
         blend(spare, (left,), 0.0, (-1.0,))
+        clear(left, True)
         for i in range(0, len(u), 4):
-            for j in range(i, i + 4):
-                add(A[j], right[j], spare)
-            rows = A[i], A[i + 1], A[i + 2], A[i + 3]
-            right[i], right[i + 1], right[i + 2], right[i + 3] = inner(z, rows)
-            blend(left, rows, 1.0 if i else 0.0, (u[i], u[i + 1], u[i + 2], u[i + 3]))
+            j, k, m = i + 1, i + 2, i + 3
+            vectors = spare, z, A[i], A[j], A[k], A[m]
+            shifts, factors = (right[i], right[j], right[k], right[m]), (u[i], u[j], u[k], u[m])
+            right[i], right[j], right[k], right[m] = sweep_rows(left, vectors, shifts, factors)
 
     return in_one_pass
 
