@@ -11,6 +11,7 @@ import numpy as np
 
 from tdref.algorithms.catalogue import Rule
 from tdref.algorithms.memory import Memory, Settings, restart
+from tdref.algorithms.steps import Step
 from tdref.arrays import Vector
 from tdref.simulation.tables import Table, width_of, with_features
 from tdref.simulation.walk import Chain, Record, any_of, walk
@@ -60,8 +61,11 @@ def run_by_run(rule: Rule, widths: tuple[int, ...]) -> Loop:
                         step, ended = slide(links[run], cursor, cursor["phase"], step, ended)
                         if t < 0:
                             continue
-                        if s.whole_episodes and step.discount != 0:
-                            return False
+                        if s.whole_episodes:
+                            if step.discount != 0:
+                                return False
+                            # x′ counts for nothing, so spare the cache its features.
+                            step = Step(step.x, step.reward, 0.0, step.x, step.rho)
                     m = memory_of(memory, run)
                     rule(m, with_features(table, step), _settings(chain, s, t))
                     if ended:

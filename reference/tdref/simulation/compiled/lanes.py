@@ -1,4 +1,4 @@
-"""Three SIMD primitives, for vectors whose length is 4 or a multiple of 8.
+"""Four SIMD primitives, for vectors whose length is 4 or a multiple of 8.
 
 LLVM's own vectoriser guards each loop with tests for overlap and for leftover elements, which cost
 more than the arithmetic of a short vector. These state the vectors outright, for any processor.
@@ -64,6 +64,27 @@ def _blend(_: Numba, z: Numba, xs: Numba, c: Numba, factors: Numba) -> Numba:
     return types.none(z, xs, types.float64, types.UniTuple(types.float64, len(xs))), generate
 
 
+def _scale_add_at(_: Numba, z: Numba, c: Numba, a: Numba, place: Numba) -> Numba:
+    """z ← c·z, plus a at one place. A store of one number would stall the next load of a vector."""
+
+    def generate(context: Numba, builder: Numba, signature: Numba, args: Numba) -> None:
+        z = context.make_array(signature.args[0])(context, builder, args[0])
+
+        def emit(lanes: int, blocks: Numba) -> None:
+            c, a = (_splat(builder, number, lanes) for number in args[1:3])
+            places = ir.Constant(ir.VectorType(blocks.type, lanes), list(range(lanes)))
+            with cgutils.for_range(builder, blocks) as loop:
+                place = builder.sub(args[3], builder.mul(loop.index, blocks.type(lanes)))
+                here = builder.icmp_signed("==", places, _splat(builder, place, lanes))
+                more = builder.select(here, a, ir.Constant(a.type, None))
+                total = _fma(builder, c, _load(builder, z, lanes, loop.index), more)
+                builder.store(total, _block(builder, z, lanes, loop.index), align=8)
+
+        _for_each_length(builder, z.nitems, emit)
+
+    return types.none(z, types.float64, types.float64, types.intp), generate
+
+
 def _sweep_rows(_: Numba, left: Numba, vectors: Numba, shifts: Numba, factors: Numba) -> Numba:
     """With vectors (y, z, *rows), in one pass: row += shift·y; left += factor·row; each row·z."""
     lanes = 4  # with more, the running totals spill from AVX2's registers
@@ -88,7 +109,8 @@ def _sweep_rows(_: Numba, left: Numba, vectors: Numba, shifts: Numba, factors: N
     return shifts(left, vectors, shifts, factors), generate
 
 
-inner, blend, sweep_rows = intrinsic(_inner), intrinsic(_blend), intrinsic(_sweep_rows)
+inner, blend = intrinsic(_inner), intrinsic(_blend)
+scale_add_at, sweep_rows = intrinsic(_scale_add_at), intrinsic(_sweep_rows)
 
 
 def _for_each_length(builder: Numba, length: Numba, emit: Callable[[int, Numba], None]) -> None:
@@ -129,7 +151,7 @@ def _shuffle(builder: Numba, vector: Numba, picks: list[int]) -> Numba:
 
 
 def _splat(builder: Numba, number: Numba, lanes: int) -> Numba:
-    empty = ir.Constant(ir.VectorType(_DOUBLE, lanes), None)
+    empty = ir.Constant(ir.VectorType(number.type, lanes), None)
     return _shuffle(builder, builder.insert_element(empty, number, cgutils.int32_t(0)), [0] * lanes)
 
 

@@ -10,7 +10,7 @@ from tdref.algorithms.memory import Memory
 from tdref.algorithms.operations import add, add_outer, clear, dot
 from tdref.algorithms.steps import Step
 from tdref.simulation import loops, tables, walk
-from tdref.simulation.compiled.lanes import Numba, blend, inner, sweep_rows
+from tdref.simulation.compiled.lanes import Numba, blend, inner, scale_add_at, sweep_rows
 from tdref.simulation.compiled.sparse import (
     Active,
     Trace,
@@ -74,8 +74,11 @@ def _add_both(w: Numba, a: Numba, x: Numba, b: Numba, y: Numba) -> Numba:
 
 def _scale_add(z: Numba, c: Numba, a: Numba, x: Numba) -> Numba:
     def dense_with_sparse(z: Numba, c: Numba, a: Numba, x: Numba) -> Numba:
-        blend(z, (z,), c, (0.0,))
-        add(z, a, x)
+        if x.last - x.first == 1:
+            scale_add_at(z, c, a * x.values[x.first], x.indices[x.first])
+        else:
+            blend(z, (z,), c, (0.0,))
+            add(z, a, x)
 
     if _is(Trace, z):
         return lambda z, c, a, x: trace_scale_add(z, c, a, x)
