@@ -3,7 +3,7 @@
     python benchmarks/simulate.py
     python benchmarks/simulate.py --parts grid --algorithms td0 --features 4 --runs 1 256
 
-Needs Numba, JAX and Linux. Throughput is in CPU time on one core, best of three, compilation
+Needs Numba, JAX and Linux. Throughput is in CPU time on one core, best of five, compilation
 excluded and sampling included; each side does the same number of steps. JAX gets the best of
 `scan` under `map` and under `vmap`, and its forms are first checked against `tdref.replay`.
 It also gets tdref's own shortcuts: alias sampling, and LSTD summed over states, not features.
@@ -44,15 +44,18 @@ def problem(d):
     return mrp, X, peer.jax.device_put((table, r, X))
 
 
-def seconds(call, clock=time.process_time, repeats=3):
-    """The best time, after one call that compiles; a slow call is repeated less."""
-    peer.jax.block_until_ready(call())
-    times = []
-    while len(times) < repeats and sum(times) < repeats / 6:
+def seconds(calls, clock=time.process_time, rounds=5):
+    """Each call's best time, after one call that compiles.
+
+    The calls take turns, so that a slow spell of a shared core does not fall on one side alone.
+    """
+
+    def timed(call):
         start = clock()
         peer.jax.block_until_ready(call())
-        times.append(clock() - start)
-    return min(times)
+        return clock() - start
+
+    return np.min([[timed(call) for call in calls] for _ in range(1 + rounds)][1:], axis=0)
 
 
 def verify(algorithm):
@@ -96,11 +99,12 @@ def cell(algorithm, d, runs):
     steps = max(2 * 10**8 // ((cost + 25) * runs), 8 if algorithm == "recursive_lstd" else 1000)
     ours = partial(tdref.simulate, algorithm, mrp, X, steps=steps, runs=runs, **SETTINGS)
     vmaps = [False, True] if runs > 1 and runs * cost < 2**24 else [False]
-    theirs = min(
-        seconds(partial(peer.simulation(form, steps, runs, vmap), 0, *arrays))
+    theirs = [
+        partial(peer.simulation(form, steps, runs, vmap), 0, *arrays)
         for form, vmap in product(peer.forms(algorithm, d), vmaps)
-    )
-    return steps * runs / seconds(ours) / 1e6, steps * runs / theirs / 1e6
+    ]
+    speeds = steps * runs / seconds([ours, *theirs]) / 1e6
+    return speeds[0], max(speeds[1:])
 
 
 def grid(args):
@@ -128,7 +132,7 @@ def threads(_):
         mrp, X, _ = problem(d)
         steps = 2 * 10**9 // (256 * (d + 25))
         run = partial(tdref.simulate, algorithm, mrp, X, steps=steps, runs=256, **SETTINGS)
-        one, two = (seconds(partial(run, threads=n), time.perf_counter, 6) for n in (1, 2))
+        one, two = seconds([partial(run, threads=n) for n in (1, 2)], time.perf_counter)
         same = np.array_equal(run(threads=1).weights, run(threads=2).weights)
         row(algorithm, d, f"{one / two:.2f}×", "yes" if same else "NO")
     os.sched_setaffinity(0, {max(CORES)})
@@ -144,11 +148,12 @@ def car(_):
         learn = partial(tdref.mountain_car, episodes=4000 // runs, **settings)
         run = learn()
         steps = int(run.steps.mean() * run.steps.shape[1]) // (tiles if lam else 1)
-        theirs = min(
-            seconds(partial(peer.mountain_car(alpha, lam, tiles, 8, steps, runs, vmap), 0))
+        forms = [
+            partial(peer.mountain_car(alpha, lam, tiles, 8, steps, runs, vmap), 0)
             for vmap in {False, runs > 1}
-        )
-        ours, theirs = run.steps.sum() / seconds(learn) / 1e6, steps * runs / theirs / 1e6
+        ]
+        times = seconds([learn, *forms])
+        ours, theirs = run.steps.sum() / times[0] / 1e6, steps * runs / min(times[1:]) / 1e6
         ratios[f"{name}, {run.weights[0].size} weights, runs={runs}"] = ours / theirs
         row(
             name, run.weights[0].size, runs, f"{ours:.3g}", f"{theirs:.3g}", f"{ours / theirs:.1f}×"
@@ -176,14 +181,11 @@ def start(_):
     heading(title, "Steps", "tdref", "JAX", "Ratio")
     with tempfile.TemporaryDirectory() as cache:
         env = {**os.environ, "PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+        run = partial(subprocess.run, cwd=Path(__file__).parent, env=env, check=True)
         for steps in (10**3, 10**6):
-            times = []
-            for script in (OURS, THEIRS):
-                command = [sys.executable, "-c", script.format(steps=steps, cache=cache)]
-                run = partial(
-                    subprocess.run, command, cwd=Path(__file__).parent, env=env, check=True
-                )
-                times.append(seconds(run, time.perf_counter, 9))
+            scripts = [script.format(steps=steps, cache=cache) for script in (OURS, THEIRS)]
+            calls = [partial(run, [sys.executable, "-c", script]) for script in scripts]
+            times = seconds(calls, time.perf_counter)
             row(f"{steps:,}", *(f"{t:.2f}" for t in times), f"{times[1] / times[0]:.1f}×")
 
 
