@@ -51,6 +51,7 @@ def seconds(calls, clock=time.process_time, rounds=5):
     """
 
     def timed(call):
+        time.sleep(0.02)  # JAX's threads tidy up after they return, which the clock would count
         start = clock()
         peer.jax.block_until_ready(call())
         return clock() - start

@@ -53,10 +53,11 @@ def test_every_width_of_vector(name, d):
     assert_allclose(run.weights[0], replayed(name, CONTINUING, features, {"steps": 200}), atol=1e-9)
 
 
-def test_lstd_summed_by_state_with_a_trace_in_features():
-    rng, n = np.random.default_rng(0), 30
+@pytest.mark.parametrize(("n", "d"), [(30, 11), (3, 70), (20, 70), (60, 70)])
+def test_lstd_summed_by_state_with_a_trace_in_features_or_in_states(n, d):
+    rng = np.random.default_rng(0)
     P, ends = 0.9 * rng.dirichlet(np.ones(n), n), np.full(n, 0.1)
-    process, features = tdref.MRP(P, rng.normal(size=(n, n)), 0.9, ends), rng.normal(size=(n, 11))
+    process, features = tdref.MRP(P, rng.normal(size=(n, n)), 0.9, ends), rng.normal(size=(n, d))
     run = simulate("lstd", process, features, steps=300, **SETTINGS, compiled=True)
     assert_allclose(run.weights[0], replayed("lstd", process, features, {"steps": 300}), atol=1e-10)
 
