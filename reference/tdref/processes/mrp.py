@@ -13,6 +13,7 @@ from tdref.arrays import Vector
 from tdref.processes import validation
 from tdref.processes.chains import (
     Resolvent,
+    discounted_sum,
     reachable,
     require_finite,
     resolvent,
@@ -132,13 +133,16 @@ class MRP:
     def values(self) -> Vector:
         """The true values, v = (I − γP)⁻¹r."""
         with np.errstate(all="ignore"):
-            values = self.resolvent(self.gamma).solve(self.r)
+            values = discounted_sum(self.P, self._leaving(self.gamma), self.gamma, self.r)
         require_finite("the values", values)
         return validation.read_only(values)
 
     def resolvent(self, discount: float) -> Resolvent:
         """(I − discount·P)⁻¹, as something to solve with."""
-        return resolvent(self.P, (1 - discount) + discount * self.termination, discount)
+        return resolvent(self.P, self._leaving(discount), discount)
+
+    def _leaving(self, discount: float) -> Vector:
+        return (1 - discount) + discount * self.termination
 
 
 def require_termination(P: DenseOrSparse, termination: Vector) -> None:

@@ -104,3 +104,10 @@ def test_what_cannot_be_certified_is_an_error():
     with pytest.raises(tdref.UncertifiedError, match="dense array"):
         weighting(two_wells)
     assert weighting(two_wells.toarray())[:200].sum() == pytest.approx(0.5)
+
+
+def test_a_tiny_value_keeps_its_digits_where_lapack_would_lose_them():
+    """State 0 only loops, but pivoting would solve for it through the equation of state 1."""
+    mrp = tdref.MRP([[1, 0], [0.7, 0.3]], [1e-20, 1], 0.99)
+    assert mrp.values[0] == pytest.approx(1e-18, rel=1e-13, abs=0)
+    assert np.linalg.solve(np.eye(2) - 0.99 * mrp.P, mrp.r)[0] != pytest.approx(1e-18, abs=0)

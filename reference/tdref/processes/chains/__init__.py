@@ -2,11 +2,18 @@
 
 from tdref.processes.chains.certified import UncertifiedError
 from tdref.processes.chains.graph import reachable
-from tdref.processes.chains.visits import Resolvent, require_finite, resolvent, visit_distribution
+from tdref.processes.chains.visits import (
+    Resolvent,
+    discounted_sum,
+    require_finite,
+    resolvent,
+    visit_distribution,
+)
 
 __all__ = [
     "Resolvent",
     "UncertifiedError",
+    "discounted_sum",
     "reachable",
     "require_finite",
     "resolvent",

@@ -12,6 +12,8 @@ import numpy as np
 from tdref.arrays import Array, Matrix, Vector
 
 _BLOCK = 34  # the most states given to LAPACK at once
+_LONGEST_STAY = 128
+_ROUNDING = 16 * float(np.finfo(np.float64).eps)
 
 
 class Elimination:
@@ -27,7 +29,7 @@ class Elimination:
     ) -> None:
         n = len(leaving)
         size = size or _BLOCK * min(1 + n // 250, 8)
-        stay = stay or min(max(16, 12_800 / n), 128)
+        stay = stay or min(max(16, 12_800 / n), _LONGEST_STAY)
         self._blocks = [(a, min(a + size, n)) for a in range(0, n, size)]
         work = np.empty((n, n + 1))
         np.multiply(P, discount, out=work[:, :n])
@@ -57,6 +59,18 @@ class Elimination:
         for a, b in self._blocks[::-1]:
             x[a:b] = (x[a:b] + x[b:] @ F[b:, a:b]) @ F[a:b, a:b]
         return x
+
+
+def by_lapack(P: Matrix, leaving: Vector, discount: float, right: Vector) -> Vector | None:
+    """(I − discount·P)⁻¹·right in one call, if the horizon is short and each equation is met."""
+    n = len(leaving)
+    if leaving.min() * _LONGEST_STAY < 1:
+        return None
+    system = -discount * P
+    system.flat[:: n + 1] += 1
+    x = np.linalg.solve(system, right).astype(np.float64, copy=False)
+    terms = abs(right) + abs(x) + P @ abs(x)
+    return x if (abs(system @ x - right) <= _ROUNDING * terms).all() else None
 
 
 def _visits(P: Matrix, leaving: Vector, stay: float) -> Matrix:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tdref.arrays import Array, Vector
 from tdref.processes.chains.certified import Refinement, UncertifiedError
-from tdref.processes.chains.elimination import Elimination
+from tdref.processes.chains.elimination import Elimination, by_lapack
 from tdref.processes.chains.graph import reachable, recurrent_class
 from tdref.processes.matrices import DenseOrSparse, dense, submatrix
 
@@ -29,6 +29,12 @@ def resolvent(P: DenseOrSparse, leaving: Vector, discount: float = 1.0) -> Resol
     if isinstance(P, np.ndarray) or len(leaving) <= _SMALL:
         return Elimination(dense(P), leaving, discount)
     return Refinement(P, leaving, discount)
+
+
+def discounted_sum(P: DenseOrSparse, leaving: Vector, discount: float, right: Vector) -> Vector:
+    """(I − discount·P)⁻¹·right, for one right side."""
+    quick = by_lapack(P, leaving, discount, right) if isinstance(P, np.ndarray) else None
+    return resolvent(P, leaving, discount).solve(right) if quick is None else quick
 
 
 def visit_distribution(P: DenseOrSparse, termination: Vector, start: Vector) -> Vector:
