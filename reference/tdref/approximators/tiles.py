@@ -15,6 +15,7 @@ def active_tiles(
     point: Vector,
     low: Vector,
     scale: Vector,
+    tiles: Vector,
     offsets: Matrix,
     strides: Indices,
     out: Indices | list[int],
@@ -24,13 +25,13 @@ def active_tiles(
     `strides[k]` is the number of tiles in a tiling's first k dimensions. A point outside the
     box counts as the nearest one inside. These are plain loops, which Numba compiles unchanged.
     """
+    size = strides[len(point)]
     for tiling in range(len(out)):
-        out[tiling] = tiling * strides[len(point)]
+        out[tiling] = tiling * size
     for k in range(len(point)):
-        tiles = strides[k + 1] // strides[k] - 1
-        position = min(max((point[k] - low[k]) * scale[k], 0.0), tiles)
+        stride, position = strides[k], min(max((point[k] - low[k]) * scale[k], 0.0), tiles[k])
         for tiling in range(len(out)):
-            out[tiling] += strides[k] * int(position + offsets[tiling][k])
+            out[tiling] += stride * int(position + offsets[tiling][k])
 
 
 class TileCoder:
@@ -53,17 +54,19 @@ class TileCoder:
             raise ValueError(f"tiles is {cells}. Pass one number, or {len(self.low)} of them.")
         self.tilings = count("tilings", tilings)
         self.size = limited(self.tilings * math.prod(n + 1 for n in cells), "tiles or tilings")
-        self.scale = np.array(cells) / self._box.width
+        self.tiles = np.array(cells, np.float64)
+        self.scale = self.tiles / self._box.width
         self.strides = np.cumprod([1, *(n + 1 for n in cells)], dtype=np.intp)
         shifts = np.outer(np.arange(self.tilings), 2 * np.arange(len(cells)) + 1)
         self.offsets = shifts % self.tilings / self.tilings
         self._ones = np.ones(self.tilings)
         self._ones.flags.writeable = False
         # Plain loops run several times faster over lists than over arrays.
-        self._grid = [a.tolist() for a in (self.low, self.scale, self.offsets, self.strides)]
+        grid = self.low, self.scale, self.tiles, self.offsets, self.strides
+        self._grid = [array.tolist() for array in grid]
 
     def __call__(self, point: ArrayLike) -> SparseVector:
         active = [0] * self.tilings
-        low, scale, offsets, strides = self._grid
-        active_tiles(self._box.point(point).tolist(), low, scale, offsets, strides, active)
+        low, scale, tiles, offsets, strides = self._grid
+        active_tiles(self._box.point(point).tolist(), low, scale, tiles, offsets, strides, active)
         return SparseVector(np.array(active), self._ones, self.size)

@@ -32,9 +32,17 @@ from tdref.simulation.walk import Record
 
 LEFT, GOAL, RIGHT, TOP_SPEED = -1.2, 0.5, 0.6, 0.07
 ACTIONS = 3
+_STRETCH = 2**16  # the steps between two looks for Ctrl-C
 
 _CAR = np.dtype(
-    [("counter", "u8"), ("point", "f8", 2), ("pair", "i8"), ("steps", "i8"), ("episodes", "i8")],
+    [
+        ("counter", "u8"),
+        ("point", "f8", 2),
+        ("slope", "f8"),
+        ("action", "i8"),
+        ("steps", "i8"),
+        ("episodes", "i8"),
+    ],
     align=True,
 )
 
@@ -52,6 +60,7 @@ class MountainCarRun:
 class _Agent(NamedTuple):
     low: Vector
     scale: Vector
+    tiles: Vector
     offsets: Matrix
     strides: Indices
     ones: Vector
@@ -62,7 +71,15 @@ class _Agent(NamedTuple):
 
 def mountain_car_step(position: float, velocity: float, action: int) -> tuple[float, float, bool]:
     """The next position and velocity, and whether the goal is reached. Action 1 coasts."""
-    velocity += (action - 1) * 0.001 - 0.0025 * math.cos(3 * position)
+    return _move(position, velocity, action, _slope(position))
+
+
+def _slope(position: float) -> float:
+    return math.cos(3 * position)
+
+
+def _move(position: float, velocity: float, action: int, slope: float) -> tuple[float, float, bool]:
+    velocity += (action - 1) * 0.001 - 0.0025 * slope
     velocity = min(max(velocity, -TOP_SPEED), TOP_SPEED)
     position = min(max(position + velocity, LEFT), RIGHT)
     if position == LEFT:
@@ -99,7 +116,7 @@ def mountain_car(
         for name, value in (("gamma", gamma), ("lam", lam), ("epsilon", epsilon))
     )
     settings = Settings(step_size("alpha", finite("alpha", alpha)), 0.0, gamma, lam, None)
-    grid = coder.low.copy(), coder.scale, coder.offsets, coder.strides
+    grid = coder.low.copy(), coder.scale, coder.tiles, coder.offsets, coder.strides
     agent = _Agent(*grid, np.ones(coder.tilings), epsilon, count("max_steps", max_steps), settings)
     require_memory(runs * (d + episodes) + 6 * d, "the weights", "Use fewer runs or tiles.")
     first = np.zeros(d) if w0 is None else numbers("w0", w0, (ACTIONS, coder.size)).ravel()
@@ -109,13 +126,13 @@ def mountain_car(
     weights, lengths = np.empty((runs, d)), np.zeros((runs, episodes), np.intp)
 
     def drive(batch: slice, stop: Event) -> None:
-        pairs = np.zeros((2 * ACTIONS, coder.tilings), np.intp)
+        active = np.zeros((2, coder.tilings), np.intp)
         for run in range(runs)[batch]:
             memory = backend.suited(method.memory(first[None], aligned_zeros), True, fast)
-            car = np.zeros(1, _CAR)
+            car, by_action = np.zeros(1, _CAR), memory.w.reshape(ACTIONS, -1)
             car["counter"] = starts[run]
             while car[0]["episodes"] < episodes and not stop.is_set():
-                loop(car, agent, pairs, memory, lengths[run], 2**16)
+                loop(car, agent, active, memory, by_action, lengths[run])
             weights[run] = memory.w[0]
 
     in_batches(drive, runs, runs, count("threads", threads) if fast else 1)
@@ -126,24 +143,21 @@ def mountain_car(
 
 def _sarsa(rule: Rule, tilings: int) -> Callable[..., None]:
     def loop(
-        cars: Record, agent: _Agent, pairs: Indices, memory: Memory, lengths: Indices, most: int
+        cars: Record, agent: _Agent, active: Indices, memory: Memory, w: Matrix, lengths: Indices
     ) -> None:
-        """At most so many steps. `pairs` holds the tiles of each action in the last two states."""
-        assert pairs.shape[1] == tilings  # lets the compiler unroll
+        """`active` holds x for even and for odd steps, and `w` is the memory's, by action."""
+        assert active.shape[1] == tilings  # lets the compiler unroll
         assert agent.offsets.shape == (tilings, 2)
         car, m = cars[0], memory_of(memory, np.uint64(0))
         point, d = car["point"], len(m.w)
-        for _ in range(most):
+        for _ in range(_STRETCH):
+            now, after = active[car["steps"] & 1], active[~car["steps"] & 1]
             if car["steps"] == 0:
                 point[0], point[1] = -0.6 + 0.2 * _random(car), 0.0
-                car["pair"] = _choose(car, agent, pairs, m.w, 0)
-            pair = car["pair"]
-            point[0], point[1], arrived = mountain_car_step(point[0], point[1], pair % ACTIONS)
-            car["pair"] = _choose(car, agent, pairs, m.w, ACTIONS if pair < ACTIONS else 0)
-            x, x_next = (
-                binary(pairs[pair], agent.ones, d),
-                binary(pairs[car["pair"]], agent.ones, d),
-            )
+                _act(car, agent, w, now)
+            point[0], point[1], arrived = _move(point[0], point[1], car["action"], car["slope"])
+            _act(car, agent, w, after)
+            x, x_next = binary(now, agent.ones, d), binary(after, agent.ones, d)
             discount = 0.0 if arrived else agent.settings.gamma
             rule(m, Step(x, -1.0, discount, x_next, 1.0), agent.settings)
             car["steps"] += 1
@@ -157,21 +171,24 @@ def _sarsa(rule: Rule, tilings: int) -> Callable[..., None]:
     return loop
 
 
-def _choose(car: Record, agent: _Agent, pairs: Indices, w: Vector, base: int) -> int:
-    """Code the car's state into the rows from `base` on, and pick one of them ε-greedily."""
-    active_tiles(car["point"], agent.low, agent.scale, agent.offsets, agent.strides, pairs[base])
-    for tiling in range(pairs.shape[1]):
-        tile = pairs[base, tiling]
-        for action in range(1, ACTIONS):
-            pairs[base + action, tiling] = tile + action * (len(w) // ACTIONS)
+def _act(car: Record, agent: _Agent, w: Matrix, active: Indices) -> None:
+    """Choose the car's action, and write the active features of its state and that action."""
+    car["slope"] = _slope(car["point"][0])  # early, so that it overlaps with the choice
+    low, scale, tiles, offsets, strides = agent[:5]
+    active_tiles(car["point"], low, scale, tiles, offsets, strides, active)
+    car["action"] = action = _epsilon_greedy(car, agent, w, active)
+    for tiling in range(len(active)):
+        active[tiling] += action * w.shape[1]
+
+
+def _epsilon_greedy(car: Record, agent: _Agent, w: Matrix, active: Indices) -> int:
     if agent.epsilon and _random(car) < agent.epsilon:
-        return base + int(ACTIONS * _random(car))
-    best, highest, ties = base, -np.inf, 0
-    for pair in range(base, base + ACTIONS):
-        q = dot(w, binary(pairs[pair], agent.ones, len(w)))
+        return int(ACTIONS * _random(car))
+    x, best, highest, ties = binary(active, agent.ones, w.shape[1]), 0, -np.inf, 0
+    for action, q in enumerate((dot(w[0], x), dot(w[1], x), dot(w[2], x))):
         ties = 1 if q > highest else ties + (q == highest)
         if q > highest or (q == highest and ties * _random(car) < 1):
-            best, highest = pair, q
+            best, highest = action, q
     return best
 
 

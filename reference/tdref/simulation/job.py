@@ -72,9 +72,9 @@ class Job:
         if not layout.compiled and method.approximator is None and len(memory.w) > 2:
             return all_at_once(method.algorithm.rule)
         # Loops of known length are unrolled, which past this width spills registers.
-        short = layout.width <= 64 and (layout.tabular or not layout.sparse)
+        short = layout.width <= 256 and (layout.tabular or not layout.sparse)
         loop = run_by_run(method.algorithm.rule, widths_of(layout.table, memory) if short else ())
-        variant = f"{layout.sparse=} {window > 1=} {layout.gradients is None=}"
+        variant = f"{type(layout.table)} {window > 1=} {layout.gradients is None=}"
         return backend.prepared(loop, layout.compiled, variant)
 
     def _stretch(self, start: int, runs: int, window: int) -> Stretch:

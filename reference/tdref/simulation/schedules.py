@@ -1,7 +1,9 @@
 """Step sizes, constant or varying with the number of steps taken."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,14 +42,23 @@ def sizes(name: str, size: StepSize, start: int, stop: int) -> Vector:
     """The step size at each step from `start` up to `stop`."""
     if not callable(size):
         return np.full(stop - start, step_size(name, finite(name, size)))
-    t = np.arange(start, stop, dtype=np.float64)
-    try:
-        given = size(t)
-    except (TypeError, ValueError):  # written for one number at a time
-        given = np.vectorize(size, otypes=[np.float64])(t)
-    values = np.empty(len(t))
-    values[:] = given
+    values = _evaluated(size, start, stop)
     if not 0 <= values.min() <= values.max() < np.inf:
         wrong = int(np.argmin((values >= 0) & np.isfinite(values)))
         step_size(f"{name}({start + wrong})", values[wrong])
+    again = _evaluated(size, start, min(start + 2, stop))
+    if (abs(again - values[:2]) > 1e-6 * again).any():  # more than float32's rounding
+        raise ValueError(
+            f"{name} gave {values[:2]} from step {start} on, and then {again}. Runs share one "
+            "schedule, so pass a function of the step's number alone."
+        )
     return values
+
+
+def _evaluated(size: Callable[[Any], ArrayLike], start: int, stop: int) -> Vector:
+    """With one call if the function takes arrays, and otherwise with one for each step."""
+    with suppress(TypeError, ValueError, IndexError):
+        values = np.array(size(np.arange(start, stop, dtype=np.float64)), np.float64)
+        if values.shape == (stop - start,):
+            return values
+    return np.array([size(t) for t in range(start, stop)], np.float64).reshape(stop - start)

@@ -25,6 +25,10 @@ class SparseTable(NamedTuple):
     width: int
 
 
+class OneHotTable(SparseTable):
+    """Row s has entry s alone, as in a table or an aggregation. Compiled code needs no loops."""
+
+
 Table: TypeAlias = Matrix | SparseTable
 
 
@@ -46,11 +50,12 @@ def dense_table(X: DenseOrSparse, width: int) -> Matrix:
 def sparse_table(X: DenseOrSparse, width: int, rows: int) -> SparseTable:
     states, columns, values = entries(X)
     offsets = np.searchsorted(states, np.arange(rows + 1))
-    return SparseTable(offsets, np.array(columns), np.array(values), width)
+    kind = OneHotTable if np.array_equal(states, np.arange(rows)) else SparseTable
+    return kind(offsets, np.array(columns), np.array(values), width)
 
 
-def one_hot_table(n: int, width: int) -> SparseTable:
-    return SparseTable(np.arange(n + 1), np.arange(n), np.ones(n), width)
+def one_hot_table(n: int, width: int) -> OneHotTable:
+    return OneHotTable(np.arange(n + 1), np.arange(n), np.ones(n), width)
 
 
 def aligned_zeros(shape: tuple[int, ...]) -> Array:

@@ -23,6 +23,8 @@ CURSOR = np.dtype(
     [
         ("counter", "u8"),
         ("state", "u8"),
+        ("move", "u8"),  # the next one, drawn ahead so that learning never waits for it
+        ("side", "u8"),
         ("steps", "i8"),  # learned from so far
         ("episodes", "i8"),
         ("pause", "i8"),  # the number of episodes at which to hand back control
@@ -107,7 +109,7 @@ def cursors_at_start(chain: Chain, counters: NDArray[np.uint64]) -> Records:
     """A cursor for each run, in its first state."""
     cursors: Record = np.zeros(len(counters), CURSOR)
     cursors["counter"] = counters
-    cursors["state"] = first_state(chain, cursors["counter"])
+    _enter(chain, cursors, first_state(chain, cursors["counter"]))
     return cursors  # type: ignore[no-any-return]
 
 
@@ -124,18 +126,24 @@ def first_state(chain: Chain, bits: np.uint64) -> Record:
 
 def walk(chain: Chain, cursor: Record) -> tuple[Step, bool]:
     """Take a step, with states in place of features, and say whether it ended the episode."""
-    cursor["counter"] += STRIDE
-    state, bits = cursor["state"] + _ZERO, scramble(cursor["counter"])  # a copy, not a view
-    move, side = draw(chain, state, bits)
+    # Adding zero makes copies of what would be views.
+    state, move, side = cursor["state"] + _ZERO, cursor["move"] + _ZERO, cursor["side"] + _ZERO
     successor, ended = move >> _ONE, (move & _ONE) == _ONE
-    cursor["state"], discount = successor, chain.gamma
+    entered, discount = successor, chain.gamma
     if any_of(ended):
-        cursor["state"] = choose(ended, first_state(chain, bits), successor)
+        entered = choose(ended, first_state(chain, scramble(cursor["counter"])), successor)
         discount = choose(ended, 0.0, discount)
+    _enter(chain, cursor, entered)
     paid = state + state + (move & _ONE) if chain.by_state else side
     reward: Record = chain.payments[paid, 0]
     rho: Record = chain.payments[paid, 1]
     return Step(state, reward, discount, successor, rho), ended
+
+
+def _enter(chain: Chain, cursor: Record, state: Record) -> None:
+    cursor["counter"] += STRIDE
+    cursor["state"] = state
+    cursor["move"], cursor["side"] = draw(chain, state, scramble(cursor["counter"]))
 
 
 def any_of(flags: bool) -> bool:

@@ -49,7 +49,7 @@ def test_numba_compiles_the_tile_numbers_unchanged():
     coder, compiled = TileCoder([0, -1], [1, 1]), numba.njit(active_tiles)
     out = np.zeros(coder.tilings, np.intp)
     for point in np.random.default_rng(0).uniform(-1.2, 1.2, (100, 2)):
-        compiled(point, coder.low, coder.scale, coder.offsets, coder.strides, out)
+        compiled(point, coder.low, coder.scale, coder.tiles, coder.offsets, coder.strides, out)
         assert_array_equal(out, coder(point).indices)
 
 

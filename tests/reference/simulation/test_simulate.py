@@ -1,5 +1,6 @@
 import math
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
@@ -25,6 +26,17 @@ X = rng.normal(size=(6, 3))
 SPARSE = scipy.sparse.csr_array(rng.normal(size=(6, 200)) * (rng.random((6, 200)) < 0.02))
 
 
+WIDTHS = [("lstd", 40), *product(("tdc", "recursive_lstd"), (5, 13, 20, 70, 260))]
+
+
+HARMONIC = 1 / np.arange(1, 40_001)
+
+
+def increments_its_argument(t):
+    t += 1
+    return math.pow(t, -1)
+
+
 def replayed(name, process, features, budget, run=0, w=None, **settings):
     episodes = sample_episodes(process, features, **budget, run=run)
     w = np.zeros(features.shape[1]) if w is None else w
@@ -46,7 +58,7 @@ def test_every_loop_gives_what_replay_does(name, features):
         assert_array_equal(run.episodes, 12)
 
 
-@pytest.mark.parametrize(("name", "d"), [("td0", 5), ("td0", 13), ("td0", 70), ("lstd", 40)])
+@pytest.mark.parametrize(("name", "d"), WIDTHS)
 def test_every_width_of_vector(name, d):
     features = np.random.default_rng(d).normal(size=(6, d)) / d**0.5
     run = simulate(name, CONTINUING, features, steps=200, **SETTINGS, compiled=True)
@@ -60,6 +72,16 @@ def test_lstd_summed_by_state_with_a_trace_in_features_or_in_states(n, d):
     process, features = tdref.MRP(P, rng.normal(size=(n, n)), 0.9, ends), rng.normal(size=(n, d))
     run = simulate("lstd", process, features, steps=300, **SETTINGS, compiled=True)
     assert_allclose(run.weights[0], replayed("lstd", process, features, {"steps": 300}), atol=1e-10)
+
+
+@pytest.mark.parametrize("name", ["td0", "true_online_td", "lstd"])
+@pytest.mark.parametrize("owners", [range(6), [0, 0, 2, 3, 4, 5]], ids=["one each", "uneven"])
+def test_as_many_sparse_entries_as_states(name, owners):
+    entries = np.linspace(0.5, 2, 6), (owners, [7, 99, 3, 3, 0, 50])
+    features = scipy.sparse.csr_array(entries, shape=(6, 100))
+    run = simulate(name, OFF_POLICY, features, episodes=20, **SETTINGS, compiled=True)
+    expected = replayed(name, OFF_POLICY, features, {"episodes": 20})
+    assert_allclose(run.weights[0], expected, atol=1e-11)
 
 
 def test_a_sparse_trace_drops_nothing_that_matters():
@@ -98,13 +120,27 @@ def test_a_history_holds_the_results_of_shorter_budgets(name, unit, compiled):
 
 @both_paths
 @pytest.mark.parametrize(
-    "alpha", [Decay(1, 1), lambda t: 1 / (t + 1), lambda t: math.pow(t + 1, -1)]
+    "alpha",
+    [
+        Decay(1, 1),
+        lambda t: 1 / (t + 1),
+        lambda t: math.pow(t + 1, -1),
+        lambda t: np.prod(1 / (t + 1)),
+        lambda t: HARMONIC[t],
+        increments_its_argument,
+    ],
 )
 def test_steps_of_one_over_t_average_the_rewards(alpha, compiled):
     mrp, steps = CONTINUING.with_gamma(0), 40_000 if compiled else 1500
     mean = np.mean([step.reward for step in sample_episodes(mrp, X, steps=steps)[0]])
     run = simulate("td0", mrp, np.ones(6), steps=steps, alpha=alpha, compiled=compiled)
     assert_allclose(run.weights, mean, rtol=1e-10)
+
+
+def test_a_schedule_with_a_memory_is_refused():
+    calls = iter(HARMONIC)
+    with pytest.raises(ValueError, match="function of the step's number alone"):
+        simulate("td0", CONTINUING, X, steps=100, alpha=lambda t: next(calls))
 
 
 @pytest.mark.parametrize("name", tdref.ALGORITHMS)

@@ -37,7 +37,7 @@ def _inner(_: Numba, w: Numba, xs: Numba) -> Numba:
             for total, result in zip(totals, results, strict=True):
                 builder.store(_sum(builder, builder.load(total)), result)
 
-        _for_each_length(builder, w.nitems, emit)
+        _for_each_length(builder, w.nitems, (32, 8, 4), emit)
         return context.make_tuple(
             builder, signature.return_type, [builder.load(r) for r in results]
         )
@@ -51,15 +51,13 @@ def _blend(_: Numba, z: Numba, xs: Numba, c: Numba, factors: Numba) -> Numba:
     def generate(context: Numba, builder: Numba, signature: Numba, args: Numba) -> None:
         z, *xs = _arrays(context, builder, signature, args[0], args[1])
 
-        def emit(lanes: int, blocks: Numba) -> None:
-            c, factors = _splat(builder, args[2], lanes), _splats(builder, args[3], lanes)
-            with cgutils.for_range(builder, blocks) as loop:
-                total = builder.fmul(c, _load(builder, z, lanes, loop.index))
-                for a, x in zip(factors, xs, strict=True):
-                    total = _fma(builder, a, _load(builder, x, lanes, loop.index), total)
-                builder.store(total, _block(builder, z, lanes, loop.index), align=8)
+        def block(lanes: int, i: Numba) -> Numba:
+            total = builder.fmul(_splat(builder, args[2], lanes), _load(builder, z, lanes, i))
+            for a, x in zip(_splats(builder, args[3], lanes), xs, strict=True):
+                total = _fma(builder, a, _load(builder, x, lanes, i), total)
+            return total
 
-        _for_each_length(builder, z.nitems, emit)
+        _overwrite(builder, z, block)
 
     return types.none(z, xs, types.float64, types.UniTuple(types.float64, len(xs))), generate
 
@@ -70,41 +68,46 @@ def _scale_add_at(_: Numba, z: Numba, c: Numba, a: Numba, place: Numba) -> Numba
     def generate(context: Numba, builder: Numba, signature: Numba, args: Numba) -> None:
         z = context.make_array(signature.args[0])(context, builder, args[0])
 
-        def emit(lanes: int, blocks: Numba) -> None:
-            c, a = (_splat(builder, number, lanes) for number in args[1:3])
-            places = ir.Constant(ir.VectorType(blocks.type, lanes), list(range(lanes)))
-            with cgutils.for_range(builder, blocks) as loop:
-                place = builder.sub(args[3], builder.mul(loop.index, blocks.type(lanes)))
-                here = builder.icmp_signed("==", places, _splat(builder, place, lanes))
-                more = builder.select(here, a, ir.Constant(a.type, None))
-                total = _fma(builder, c, _load(builder, z, lanes, loop.index), more)
-                builder.store(total, _block(builder, z, lanes, loop.index), align=8)
+        def block(lanes: int, i: Numba) -> Numba:
+            c, a, place = (_splat(builder, number, lanes) for number in args[1:])
+            first = _splat(builder, builder.mul(i, i.type(lanes)), lanes)
+            places = builder.add(first, ir.Constant(place.type, list(range(lanes))))
+            here = builder.icmp_signed("==", places, place)
+            more = builder.select(here, a, ir.Constant(a.type, None))
+            return _fma(builder, c, _load(builder, z, lanes, i), more)
 
-        _for_each_length(builder, z.nitems, emit)
+        _overwrite(builder, z, block)
 
     return types.none(z, types.float64, types.float64, types.intp), generate
 
 
 def _sweep_rows(_: Numba, left: Numba, vectors: Numba, shifts: Numba, factors: Numba) -> Numba:
     """With vectors (y, z, *rows), in one pass: row += shift·y; left += factor·row; each row·z."""
-    lanes = 4  # with more, the running totals spill from AVX2's registers
 
     def generate(context: Numba, builder: Numba, signature: Numba, args: Numba) -> Numba:
         left, y, z, *rows = _arrays(context, builder, signature, args[0], args[1])
-        shifts, factors = (_splats(builder, numbers, lanes) for numbers in args[2:])
-        zero = ir.Constant(ir.VectorType(_DOUBLE, lanes), None)
-        totals = [cgutils.alloca_once_value(builder, zero) for _ in rows]
-        with cgutils.for_range(builder, builder.udiv(left.nitems, left.nitems.type(lanes))) as loop:
-            i = loop.index
-            left_i, y_i, z_i, *olds = (_load(builder, v, lanes, i) for v in (left, y, z, *rows))
-            for j, old in enumerate(olds):
-                new = _fma(builder, shifts[j], y_i, old)
-                builder.store(new, _block(builder, rows[j], lanes, i), align=8)
-                builder.store(_fma(builder, new, z_i, builder.load(totals[j])), totals[j])
-                left_i = _fma(builder, factors[j], new, left_i)
-            builder.store(left_i, _block(builder, left, lanes, i), align=8)
-        sums = [_sum(builder, builder.load(total)) for total in totals]
-        return context.make_tuple(builder, signature.return_type, sums)
+        sums = [cgutils.alloca_once(builder, _DOUBLE) for _ in rows]
+
+        def emit(lanes: int, blocks: Numba) -> None:
+            shifts, factors = (_splats(builder, numbers, lanes) for numbers in args[2:])
+            zero = ir.Constant(ir.VectorType(_DOUBLE, lanes), None)
+            totals = [cgutils.alloca_once_value(builder, zero) for _ in rows]
+            with cgutils.for_range(builder, blocks) as loop:
+                i = loop.index
+                left_i, y_i, z_i, *olds = (_load(builder, v, lanes, i) for v in (left, y, z, *rows))
+                for j, old in enumerate(olds):
+                    new = _fma(builder, shifts[j], y_i, old)
+                    builder.store(new, _block(builder, rows[j], lanes, i), align=8)
+                    builder.store(_fma(builder, new, z_i, builder.load(totals[j])), totals[j])
+                    left_i = _fma(builder, factors[j], new, left_i)
+                builder.store(left_i, _block(builder, left, lanes, i), align=8)
+            for total, result in zip(totals, sums, strict=True):
+                builder.store(_sum(builder, builder.load(total)), result)
+
+        # A block fills one register: with more, the running totals would spill.
+        avx512 = "+avx512f" in context.codegen().magic_tuple()[2]
+        _for_each_length(builder, left.nitems, (8, 4) if avx512 else (4,), emit)
+        return context.make_tuple(builder, signature.return_type, [builder.load(s) for s in sums])
 
     return shifts(left, vectors, shifts, factors), generate
 
@@ -113,18 +116,34 @@ inner, blend = intrinsic(_inner), intrinsic(_blend)
 scale_add_at, sweep_rows = intrinsic(_scale_add_at), intrinsic(_sweep_rows)
 
 
-def _for_each_length(builder: Numba, length: Numba, emit: Callable[[int, Numba], None]) -> None:
-    """Emit the code for blocks of 4, 8 and 32 lanes, and run the widest that divides the length."""
-    number = length.type
-    with builder.if_else(builder.icmp_unsigned("==", length, number(4))) as (short, longer):
-        with short:
-            emit(4, number(1))
-        with longer:
-            rest = builder.icmp_unsigned("!=", builder.urem(length, number(32)), number(0))
-            with builder.if_else(rest) as branches:
-                for branch, lanes in zip(branches, (8, 32), strict=True):
-                    with branch:
-                        emit(lanes, builder.udiv(length, number(lanes)))
+def _for_each_length(
+    builder: Numba, length: Numba, choices: tuple[int, ...], emit: Callable[[int, Numba], None]
+) -> None:
+    """Emit code for blocks of each number of lanes, and run the first that divides the length."""
+    lanes, number = choices[0], length.type
+    if len(choices) == 1:
+        emit(lanes, builder.udiv(length, number(lanes)))
+        return
+    divides = builder.icmp_unsigned("==", builder.urem(length, number(lanes)), number(0))
+    with builder.if_else(divides) as (then, otherwise):
+        with then:
+            _for_each_length(builder, length, choices[:1], emit)
+        with otherwise:
+            _for_each_length(builder, length, choices[1:], emit)
+
+
+def _overwrite(builder: Numba, z: Numba, block: Callable[[int, Numba], Numba]) -> None:
+    """Store the blocks of z, a cache line each. LLVM would split wider ones out of order."""
+
+    def emit(span: int, spans: Numba) -> None:
+        lanes, number = min(span, 8), spans.type
+        with cgutils.for_range(builder, spans) as loop:
+            first = builder.mul(loop.index, number(span // lanes))
+            places = [builder.add(first, number(k)) for k in range(span // lanes)]
+            for i, new in [(i, block(lanes, i)) for i in places]:
+                builder.store(new, _block(builder, z, lanes, i), align=8)
+
+    _for_each_length(builder, z.nitems, (32, 8, 4), emit)
 
 
 def _arrays(context: Numba, builder: Numba, signature: Numba, w: Numba, xs: Numba) -> list[Numba]:

@@ -15,6 +15,7 @@ from tdref.simulation.compiled.sparse import (
     Active,
     Trace,
     entries_of,
+    entry_of,
     gather,
     row_of,
     scatter,
@@ -137,19 +138,17 @@ def _binary(active: Numba, ones: Numba, size: Numba) -> Numba:
 
 
 def _width_of(table: Numba) -> Numba:
-    return (
-        (lambda table: table.width)
-        if _is(tables.SparseTable, table)
-        else lambda table: table.shape[1]
-    )
+    return (lambda table: table.shape[1]) if _dense(table) else lambda table: table.width
 
 
 def _with_features(table: Numba, step: Numba) -> Numba:
+    row = entry_of if _is(tables.OneHotTable, table) else row_of
+
     def dense(table: Numba, step: Numba) -> Numba:
         return Step(table[step.x], step.reward, step.discount, table[step.x_next], step.rho)
 
     def sparse(table: Numba, step: Numba) -> Numba:
-        x, x_next = row_of(table, step.x), row_of(table, step.x_next)
+        x, x_next = row(table, step.x), row(table, step.x_next)
         return Step(x, step.reward, step.discount, x_next, step.rho)
 
     return dense if _dense(table) else sparse

@@ -46,6 +46,10 @@ def row_of(table: SparseTable, state: int) -> Numba:
     return Active(table.indices, table.values, np.uint64(first), np.uint64(last))
 
 
+def entry_of(table: SparseTable, state: np.uint64) -> Numba:
+    return Active(table.indices, table.values, state, state + np.uint64(1))
+
+
 def entries_of(z: Trace) -> Numba:
     return Active(z.indices, z.values, np.uint64(0), np.uint64(z.counts[0]))
 
