@@ -15,8 +15,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -127,16 +129,25 @@ def grid(args):
 
 
 def threads(_):
-    heading("Two threads, 256 runs", "Algorithm", "Features", "Speed-up", "Same results")
+    """Two processes with half the runs each share nothing, so they show what the machine gives."""
+    columns = "Algorithm", "Features", "Two threads", "Two processes", "Same results"
+    heading("Speed-up over one thread, 256 runs", *columns)
     os.sched_setaffinity(0, CORES)
-    for algorithm, d in product(("td0", "td_lambda"), (4, 64, 1024)):
-        mrp, X, _ = problem(d)
-        steps = 2 * 10**9 // (256 * (d + 25))
-        run = partial(tdref.simulate, algorithm, mrp, X, steps=steps, runs=256, **SETTINGS)
-        one, two = seconds([partial(run, threads=n) for n in (1, 2)], time.perf_counter)
-        same = np.array_equal(run(threads=1).weights, run(threads=2).weights)
-        row(algorithm, d, f"{one / two:.2f}×", "yes" if same else "NO")
+    with ProcessPoolExecutor(2, get_context("spawn"), os.sched_setaffinity, (0, CORES)) as pool:
+        for algorithm, d in product(("td0", "td_lambda"), (4, 64, 1024)):
+            mrp, X, _ = problem(d)
+            steps = 2 * 10**9 // (256 * (d + 25))
+            run = partial(tdref.simulate, algorithm, mrp, X, steps=steps, runs=256, **SETTINGS)
+            calls = [partial(run, threads=1), partial(run, threads=2), partial(halves, pool, run)]
+            one, *two = seconds(calls, time.perf_counter)
+            same = np.array_equal(run(threads=1).weights, run(threads=2).weights)
+            row(algorithm, d, *(f"{one / each:.2f}×" for each in two), "yes" if same else "NO")
     os.sched_setaffinity(0, {max(CORES)})
+
+
+def halves(pool, run):
+    for half in [pool.submit(run, runs=128) for _ in range(2)]:
+        half.result()
 
 
 def car(_):
