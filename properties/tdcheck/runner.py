@@ -77,7 +77,8 @@ def _conclude(report: Report, trial: Trial, whole: bool) -> Report:
         properties.append(Property(EXPECTATIONS, "fail" if stale else "pass", "; ".join(stale)))
 
     verdict, error = _verdict(properties, trial.observe.out_of_time)
-    untested = candidate.untested() if whole else {}
+    float32 = trial.judge.roundoff == FLOAT32
+    untested = candidate.untested(float32) if whole else {}
     untested |= {each.id: each.message for each in properties if each.status == "skip"}
     report = replace(
         report,
@@ -85,7 +86,7 @@ def _conclude(report: Report, trial: Trial, whole: bool) -> Report:
         error=error,
         variants=diagnosis.variants if whole else [],
         behaves_as=diagnosis.behaves_as,
-        precision="float32" if trial.judge.roundoff == FLOAT32 else "float64",
+        precision="float32" if float32 else "float64",
         properties=properties,
         untested=list(untested),
         untested_because=untested,

@@ -9,7 +9,7 @@ import pytest
 
 import tdcheck
 import tdref
-from tdcheck.cases.draw import Dealer
+from tdcheck.cases.draw import TRUNCATED, Dealer
 from tdcheck.cases.suites import edges, ordinary
 from tdcheck.checking.candidate import Candidate
 from tdcheck.diagnosis.faults import FAULTS
@@ -93,7 +93,12 @@ def test_every_form_can_occur_and_runs():
     def changes_a_result(form, candidate):
         key = id(candidate)
         deal = Dealer(candidate.domain, np.random.default_rng(0))
-        cases[key] = cases.get(key) or [*ordinary(deal, 1), *edges(deal, 1)]
+        if key not in cases:
+            cases[key] = [
+                *ordinary(deal, 1),
+                *edges(deal, 1),
+                deal.case(30, 3, episode=np.inf, last=TRUNCATED),
+            ]
         plain, altered = Account(candidate.algorithm), Account(candidate.algorithm, (form,))
         for case in cases[key]:
             try:

@@ -1,6 +1,7 @@
 """One input to a candidate, whatever its shape: a table of steps, weights and hyperparameters."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -64,6 +65,11 @@ class Case:
     @property
     def size(self) -> int:
         return self.x.size + self.w.size
+
+    @cached_property
+    def weight_scale(self) -> float:
+        """The size of the first weights, and of what a reward adds to them."""
+        return float(abs(self.w).max() + self.alpha * abs(self.reward).max() * abs(self.x).max())
 
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)

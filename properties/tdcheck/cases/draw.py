@@ -53,7 +53,8 @@ class Dealer:
                 w /= 2
             table = self.features(states or int(rng.integers(3, 9)), d)
             x, x_next = table[rng.integers(len(table), size=(2, steps))]
-            x, x_next = self._keep_stable(x, x_next, numbers, min(episode, steps), chosen)
+            scale = self._suit_rates(x, x_next, numbers, min(episode, steps), chosen)
+            x, x_next, w = scale * x, scale * x_next, w / max(1, scale)
 
         spread = 0.85 if steps <= SHORT else 0.4  # products of many ratios must stay moderate
         never = 0.15 if 8 <= steps <= SHORT else 0  # actions that the target policy never takes
@@ -111,10 +112,10 @@ class Dealer:
                 ending[-1] = TERMINATED
         return ending & TERMINATED > 0, ending & TRUNCATED > 0
 
-    def _keep_stable(
+    def _suit_rates(
         self, x: Array, x_next: Array, numbers: dict[str, Any], episode: float, chosen: Any
-    ) -> tuple[Array, Array]:
-        """Scale the step sizes or, if they are built in, the features.
+    ) -> float:
+        """Scale the step sizes or, if they or the ridge are built in, give the features a scale.
 
         Short runs take large steps, so that stale values show. Long runs take steps so small
         that their start is not forgotten by their end.
@@ -124,10 +125,14 @@ class Dealer:
             reach = numbers["gamma"] * (1 if self.domain.has("emphatic") else numbers["lam"])
             horizon = min(episode, 1 / max(1 - reach, 1e-9)) if self.domain.has("trace") else 1
             load *= len(x) / SHORT * horizon
-        rates = [name for name in ("alpha", "beta") if name in self.domain.fixed]
-        if rates and self.domain.features == "dense":
-            excess = max(1, load * max(numbers[name] for name in rates))
-            x, x_next, load = x / np.sqrt(excess), x_next / np.sqrt(excess), load / excess
+        fixed, scale = self.domain.fixed, 1.0
+        rates = [name for name in ("alpha", "beta") if name in fixed]
+        if self.domain.has("-binary least-squares"):
+            scale = min(1, np.sqrt(fixed.get("ridge", 1)))
+        elif self.domain.has("-binary") and (rate := max((fixed[n] for n in rates), default=0)):
+            # An update much smaller than the weights would be lost in float32's rounding.
+            least = 0 if self.domain.has("nonlinear") else 0.25
+            scale = np.sqrt(np.clip(load * rate, least, 1) / (load * rate))
         for name in {"alpha", "beta"} - {*rates, *chosen}:
-            numbers[name] /= max(1, load)
-        return x, x_next
+            numbers[name] /= max(1, load * scale**2)
+        return scale

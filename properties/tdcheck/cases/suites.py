@@ -10,6 +10,7 @@ from tdcheck.cases.case import Case
 from tdcheck.cases.domain import Domain
 from tdcheck.cases.draw import RUNNING, TERMINATED, Dealer
 from tdcheck.options import Effort
+from tdref.arrays import Array
 
 Suite = Callable[[Dealer, int], Iterator[Case]]
 
@@ -34,6 +35,21 @@ def _with_zeros(case: Case, name: str) -> Case:
     array = getattr(case, name).copy()
     array[::2] = 0
     return case.but(**{name: array})
+
+
+def _nearly_one_state(case: Case) -> Case:
+    return case.but(x=case.x[0] * (1 + 1e-7 * case.x), x_next=case.x[0] * (1 + 1e-7 * case.x_next))
+
+
+def _all_tied(w: Array) -> Array:
+    return np.repeat(w[:1], len(w), axis=0)
+
+
+def _fading_trace(deal: Dealer) -> Case:
+    """A feature that only the first step has, so that its trace decays to almost nothing."""
+    case = deal.case(*SIZES[-1], episode=np.inf, gamma=0.5, lam=0.45)
+    first_and_last = np.eye(case.x.shape[1])[[0, -1]]
+    return deal.domain.tidy(case.but(x=first_and_last[np.sign(np.arange(len(case)))]))
 
 
 EDGE_SETTINGS: tuple[tuple[str, dict[str, Any]], ...] = (
@@ -64,10 +80,12 @@ EDGE_TWISTS: tuple[tuple[str, Callable[[Case], Case]], ...] = (
     ("weights -nonlinear", lambda c: c.but(w=0 * c.w, w_target=0 * c.w, reward=0 * c.reward)),
     ("-binary", lambda c: c.but(x=np.round(c.x), x_next=np.round(c.x_next))),
     ("-binary", lambda c: _with_zeros(c, "x")),
+    ("-binary", _nearly_one_state),
     ("ratio", lambda c: _with_zeros(c, "rho")),
     ("ratio", lambda c: c.but(rho=np.ones_like(c.rho))),
     ("ratio", lambda c: c.but(rho=np.where(c.rho == c.rho.max(), 150.0, c.rho))),
-    ("actions", lambda c: c.but(w=np.repeat(c.w[:1], len(c.w), axis=0))),  # every action ties
+    ("actions", lambda c: c.but(w=_all_tied(c.w), w_target=_all_tied(c.w_target))),
+    ("expected-action", lambda c: c.but(w=_all_tied(c.w), epsilon=0.3)),
     ("actions", lambda c: c.but(w=np.stack([c.w[0], -c.w[0]] * len(c.w))[: len(c.w)], epsilon=0.3)),
     ("target-network", lambda c: c.but(w_target=c.w)),
     ("legal-mask terminates", lambda c: c.but(terminated=~c.truncated, legal=c.legal & False)),
@@ -84,6 +102,8 @@ def edges(deal: Dealer, rounds: int) -> Iterator[Case]:
         for where, twist in EDGE_TWISTS:
             if domain.has(where):
                 yield domain.tidy(twist(deal.case(*next(sizes))))
+        if domain.has("trace -nonlinear"):
+            yield _fading_trace(deal)
         yield deal.case(3, 1, 2)
         yield deal.case(1, 1, 2, last=TERMINATED)
         if domain.has("-targets -least-squares"):

@@ -49,7 +49,7 @@ class Candidate:
         asked = {name: p for name, p in parameters.items() if name in shape.inputs}
         _require_usable(parameters, shape, algorithm, options)
         positional = {n: p for n, p in parameters.items() if p.kind is p.POSITIONAL_ONLY}
-        domain = _domain(set(asked), shape, algorithm, options)
+        domain = _domain(parameters, shape, algorithm, options)
         return cls(function, options, algorithm, shape, asked, positional, domain)
 
     def call(self, inputs: Mapping[str, Any]) -> Any:
@@ -57,13 +57,18 @@ class Candidate:
         named = {p.name: inputs[n] for n, p in self.asked.items() if n not in self.positional}
         return self.function(*leading, **named)
 
-    def untested(self) -> dict[str, str]:
+    def untested(self, float32: bool) -> dict[str, str]:
         """What its cases leave out, each with the reason."""
         domain, inputs, without = self.domain, self.shape.inputs, self.options.without
         ratio = next((f"no `{n}` parameter" for n in inputs if "rho" in n), "no off_policy=True")
 
         def why(situation: str, flag: str) -> str:
-            return "declared with without=" if situation in without else f"no `{flag}` parameter"
+            if situation in without:
+                return "declared with without="
+            for name in _parameters(self.function, self.options.rename):
+                if SYNONYMS.get(name) == flag:
+                    return f'`{name}` keeps its default; pass rename={{"{name}": "{flag}"}}'
+            return f"no `{flag}` parameter"
 
         gaps = (
             ("termination", "-terminates", why("termination", "terminated")),
@@ -79,6 +84,12 @@ class Candidate:
         for name, value in domain.fixed.items():
             if name not in self.algorithm.pins:
                 untested[f"other-{name}"] = f"fixed at {value:g}"
+        # These features cannot be scaled to make up for a tiny setting.
+        for name in ("alpha", "ridge") if float32 and domain.has("binary|nonlinear") else ():
+            if 0 < domain.fixed.get(name, 1) < 1e-3:
+                untested["small-errors"] = f"float32 rounding hides them at so small a `{name}`"
+        if 0 < domain.fixed.get("epsilon", 1) < 0.01:
+            untested["exploration-rate"] = "too few random actions to count at so small an ε"
         return untested
 
 
@@ -174,14 +185,16 @@ def _require_usable(
         raise UsageError(f"off_policy=True varies the ratio. Ask for `{ratio.pop()}`.")
 
 
-def _domain(asked: set[str], shape: Shape, algorithm: Algorithm, options: Options) -> Domain:
+def _domain(parameters: Parameters, shape: Shape, algorithm: Algorithm, options: Options) -> Domain:
+    asked = set(parameters) & set(shape.inputs)
     traits = {shape.name, *algorithm.traits.split(), *options.also}
 
     def handles(situation: str, flag: str) -> bool:
         return situation not in options.without and (flag in asked or flag not in shape.inputs)
 
     linear_step = shape.name == "step" and not options.value and options.features != "one_hot"
-    by_convention = linear_step and "terminated" not in asked
+    has_flag = "terminated" in (SYNONYMS.get(name, name) for name in parameters)
+    by_convention = linear_step and not has_flag
     varies_ratio = options.off_policy or bool(asked & {"rho", "rhos"})
     facts = {
         "weights": "w" in asked and "least-squares" not in traits,

@@ -13,11 +13,12 @@ from tdcheck.checking.judge import Fit, Judge
 from tdcheck.checking.observer import Observation
 from tdcheck.models import online
 from tdcheck.models.account import Account
-from tdcheck.models.tape import TIE, Part
+from tdcheck.models.tape import TIE, Part, tie_width
 from tdcheck.models.variants import AFTER, BEFORE
 from tdref.arrays import Array, Flags
 
 FALSE_ALARM = 1e-10  # for one run
+DOUBTFUL = 6  # a surprise that proves nothing, but earns a longer run
 STILL = 2.0**-70  # a step size that leaves the greedy actions, and their ties, as they were
 STALE = "stale"
 CHOOSERS: dict[str, Part] = {
@@ -55,29 +56,46 @@ def exploring_runs(deal: Dealer, rounds: int) -> Iterator[Case]:
         yield case.but(w=case.w[np.arange(len(case.w)) % 2])  # half the actions tie for best
 
 
-def skew(observation: Observation, account: Account, judge: Judge) -> Skew | Fit:
-    """Test the actions of one long run against ε-greedy, however it breaks ties."""
+def skew(
+    observation: Observation,
+    account: Account,
+    judge: Judge,
+    *,
+    threshold: float | None = None,
+    lagging: bool = False,
+) -> Skew | Fit:
+    """Test the actions of one long run against ε-greedy, however it breaks ties.
+
+    Code that is `lagging` chooses each action in the state that it has just left.
+    """
     answer = observation.answer
     if observation.mishap or not answer:
         return Fit.UNDECIDED
     case = answer.case
     believed = account.tape(case, judge.approximator).x  # a fault may have it act on another state
     states = [case.x, *[believed] * (believed is not case.x and len(believed) == len(case))]
+    if lagging:
+        states = [case.x[np.arange(len(case)) - ~case.started]]
     if case.alpha == STILL and np.allclose(answer.result, case.w, rtol=0, atol=TIE / 64):
-        seen = [_values(case.w, x) for x in states]
+        timings = [case.w]
     elif (ruling := judge(account, observation)).fit is Fit.MATCHES:
         history = [w for w, _ in _weights_at_each_choice(account, case, judge, ruling.choices)]
         if len(history) != len(case):
             return Fit.UNDECIDED
-        weights = [np.array([w[name] for w in history]) for name in (AFTER, BEFORE)]
-        seen = [_values(each, x) for each in weights for x in states]
+        timings = [np.array([w[name] for w in history]) for name in (AFTER, BEFORE)]
     else:
         return Fit.UNDECIDED
 
-    worse = ~np.any([_best(q, terms) for q, terms in seen], axis=0)  # surely not greedy
-    if not worse.any():
+    # Each timing is tested alone, since Sarsa's updated weights depend on the action counted.
+    worse = [~np.any([_best(case, w, x) for x in states], axis=0) for w in timings]
+    if not np.any(worse):
         return Fit.UNDECIDED
+    texts = [_unlikely_count(case, each, threshold) for each in worse]
+    return Skew(observation, texts[0]) if all(texts) else Fit.MATCHES
 
+
+def _unlikely_count(case: Case, worse: Flags, threshold: float | None) -> str:
+    """The first count that is too surprising, if any. `worse` marks actions surely not greedy."""
     actions, each = len(case.w), case.epsilon / len(case.w)
     count, took_worse = worse.sum(axis=1), worse[np.arange(len(case)), case.action]
     events = [
@@ -91,17 +109,16 @@ def skew(observation: Observation, account: Account, judge: Judge) -> Skew | Fit
         (" within an episode", ~case.started),
     )
     # Chernoff's bound on both tails, for every test and every number of trials that could arise.
-    threshold = math.log(2 * len(events) * len(parts) * len(case) / FALSE_ALARM)
+    threshold = threshold or math.log(2 * len(events) * len(parts) * len(case) / FALSE_ALARM)
     for when, part in parts:
         for what, trials, hits, chance in events:
             n, k = int((trials & part).sum()), int((trials & part & hits).sum())
             if n and _surprise(k, n, chance) > threshold:
-                return Skew(
-                    observation,
+                return (
                     f"takes {what}{when} in {k} of {n} chances ({k / n:.0%}), "
-                    f"where ε = {case.epsilon:g} and {actions} actions give {chance:.0%}",
+                    f"where ε = {case.epsilon:g} and {actions} actions give {chance:.0%}"
                 )
-    return Fit.MATCHES
+    return ""
 
 
 def repeats_its_first_action(observation: Observation) -> bool:
@@ -130,7 +147,7 @@ def greedy_choosers(
             choosers = {
                 name
                 for name in choosers
-                if any(_best(*_values(weights[name], seen))[action] for seen in (x, believed))
+                if any(_best(case, weights[name], seen)[action] for seen in (x, believed))
             }
         if not culprit and not choosers & {AFTER, BEFORE}:
             culprit = observation
@@ -147,14 +164,10 @@ def _weights_at_each_choice(
         online.update(s)
 
 
-def _values(weights: Array, x: Array) -> tuple[Array, Array]:
-    """Action values, and the sizes of their terms."""
-    return (weights @ x[..., None])[..., 0], (abs(weights) @ abs(x)[..., None])[..., 0]
-
-
-def _best(q: Array, terms: Array) -> Flags:
+def _best(case: Case, weights: Array, x: Array) -> Flags:
     """The actions that are greedy, or could be after rounding."""
-    return np.asarray(q >= q.max(axis=-1, keepdims=True) - TIE * terms.max(axis=-1, keepdims=True))
+    q = (weights @ x[..., None])[..., 0]
+    return np.asarray(q >= q.max(axis=-1, keepdims=True) - tie_width(case, weights, x))
 
 
 def _among(tied: int) -> str:

@@ -1,10 +1,10 @@
 """Putting a candidate through every property, and recording what breaks."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from tdcheck.checking import exploration, precision
 from tdcheck.checking.candidate import Candidate
 from tdcheck.checking.central import central_laws, hold_to_law
 from tdcheck.checking.guard import Expired, time_limit
-from tdcheck.checking.judge import Fit, Judge
+from tdcheck.checking.judge import Judge
 from tdcheck.checking.observer import PATIENCE, Halted, Observation, Observer
 from tdcheck.errors import UsageError
 from tdcheck.models import variants
@@ -116,6 +116,7 @@ class Trial:
         self._weigh()
         if not self.two_answers:
             with suppress(Halted):
+                self._settle_doubts_about_exploring()
                 self._hold_to_laws()
 
     def run_case(self, case: Case, under: Collection[str] | None) -> None:
@@ -175,12 +176,11 @@ class Trial:
             return
         coarse = replace(self.judge, roundoff=FLOAT32)
         hasty = replace(coarse, hasty=True)
+        refuted = (each for each in self.observations if self.judge.refutes(self.account, each))
         tiny = (
             (account, each)
-            for each in self.observations[:SAMPLE]
-            if self.judge.refutes(self.account, each)
-            for account in islice(self._matching(each, hasty), 1)
-            if self.judge.refutes(account, each)
+            for each in islice(refuted, SAMPLE)
+            if (account := self._closest(each, hasty)) and self.judge.refutes(account, each)
         )
         noisy = [
             precision.is_rounding_noise(account, each, self.judge, self.observe)
@@ -189,8 +189,23 @@ class Trial:
         if 2 * sum(noisy) > len(noisy):
             self.judge, self.account = coarse, self._best_account(coarse)
 
-    def _matching(self, observation: Observation, judge: Judge) -> Iterator[Account]:
-        return (a for a in self._right_accounts if judge(a, observation).fit is Fit.MATCHES)
+    def _closest(self, observation: Observation, judge: Judge) -> Account | None:
+        """Of the right accounts that match, the one with the least error."""
+        errors = {a: precision.error_of(a, observation, judge) for a in self._right_accounts}
+        gaps = {a: abs(error).max() for a, error in errors.items() if error is not None}
+        return min(gaps, key=gaps.__getitem__, default=None)
+
+    def _settle_doubts_about_exploring(self) -> None:
+        """Where a count of actions is unusual but proves nothing, try a run of full length."""
+
+        def skewed(run: Observation, threshold: float | None = None) -> bool:
+            found = exploration.skew(run, self.account, self.judge, threshold=threshold)
+            return isinstance(found, exploration.Skew)
+
+        doubtful = [skewed(run, exploration.DOUBTFUL) for run in self.exploring]
+        if any(doubtful) and not any(map(skewed, self.exploring)):
+            longer = exploration.exploring_runs(self.dealer("doubts"), ROUNDS["thorough"])
+            self._record(self.exploring, compress(longer, doubtful))
 
     def _hold_to_laws(self) -> None:
         for law in central_laws(self.candidate):

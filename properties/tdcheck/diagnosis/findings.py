@@ -33,6 +33,7 @@ class Diagnosis:
     account: Account
     findings: list[Finding] = field(default_factory=list)
     decided: set[str] = field(default_factory=set)  # the properties that evidence settled
+    reproduced: bool = True  # if not, the account's variants are only the nearest fit
     timing: str | None = None
     behaves_as: str | None = None
 
@@ -43,7 +44,7 @@ class Diagnosis:
     @property
     def variants(self) -> list[str]:
         followed = self.account.variant_ids - {BEFORE} | {self.timing}
-        return [name for name in VARIANTS if name in followed]
+        return [name for name in VARIANTS if name in followed and self.reproduced]
 
 
 def diagnose(trial: Trial, naming: bool) -> Diagnosis:
@@ -80,7 +81,8 @@ def _compare(trial: Trial, diagnosis: Diagnosis, naming: bool) -> None:
         return
 
     coarse = replace(judge, roundoff=FLOAT32)
-    gross = any(coarse.refutes(trial.account, each) for each in broken.values())
+    suspects = chain(broken.values(), trial.observations[:SAMPLE])
+    gross = any(coarse.refutes(trial.account, each) for each in suspects)
     if gross and not trial.candidate.options.precision:
         # A fault's own error hides what the arithmetic is, so allow for float32.
         diagnosis.judge = coarse
@@ -96,6 +98,7 @@ def _compare(trial: Trial, diagnosis: Diagnosis, naming: bool) -> None:
     for fault in diagnosis.account.faults:
         diagnosis.findings.append(Finding(fault.text, fault.id or None, properties, witness))
     if not diagnosis.account.faults:
+        diagnosis.reproduced = False
         text = _unexplained(trial, diagnosis, list(broken), gross, naming)
         diagnosis.findings.append(Finding(text, None, properties, witness))
 
@@ -125,6 +128,8 @@ def _unexplained(
             f"differs from {algorithm} by more than float64 rounding but less than float32's; "
             'if it holds float32 constants, declare precision="float32"'
         )
+    if nearest := sorted(trial.account.variant_ids):
+        algorithm += f" (the nearest form, which `expected` follows, is with {', '.join(nearest)})"
     if not searched:
         return f"differs from {algorithm}"
     only = "" if MATCHES in broken else f" only in {', '.join(broken)}"
@@ -160,6 +165,12 @@ def _watch_actions(trial: Trial, diagnosis: Diagnosis) -> None:
             named = any(each.id == "sarsa-next-action" for each in account.faults)
             text = "keeps an episode's first action to its end"
             fault = "sarsa-next-action" if named else "stale-value"
+        elif all(
+            exploration.skew(each, account, judge, lagging=True) is Fit.MATCHES
+            for each, result in zip(trial.exploring, results, strict=True)
+            if result is not Fit.UNDECIDED
+        ):
+            text, fault = "chooses its next action in the state that it has left", "current-as-next"
         diagnosis.findings.append(Finding(text, fault, (EXPLORES,), skews[0].observation))
         return
 

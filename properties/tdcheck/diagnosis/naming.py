@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from tdcheck.cases.draw import SHORT
 from tdcheck.checking.judge import Fit, Judge
 from tdcheck.checking.observer import Observation
 from tdcheck.checking.trial import Trial
-from tdcheck.diagnosis.faults import FAULTS, OMISSIONS
+from tdcheck.diagnosis.faults import FAULTS, UNNAMED
 from tdcheck.diagnosis.faults.gradients import LEARNS, scaled
 from tdcheck.models import variants
 from tdcheck.models.account import Account
@@ -71,27 +72,30 @@ class Search:
     def _accounts(self, pairs: bool) -> Iterator[Account]:
         """Single faults, then pairs of the likely ones, then the other pairs."""
         named = (form for fault in FAULTS.values() for form in fault.forms)
-        forms = [form for form in (*named, *OMISSIONS) if self.domain.has(form.where)]
+        forms = [form for form in (*named, *UNNAMED) if self.domain.has(form.where)]
         yield from self._under_each_variant([(form,) for form in forms])
         for account in self._under_each_variant([()]):
             yield from self._with_fitted_step(account)
         if not pairs:
             return
-        suspects = {form: None for form in forms if not self._cleared(form)}
+        suspects = {form: None for form in forms if not self._cleared(faults=(form,))}
         every = [(a, b) for a, b in combinations(forms, 2) if a.id != b.id]
         yield from self._under_each_variant([p for p in every if suspects.keys() >= {*p}])
         unscaled = [(form,) for form in suspects if form.id != "step-size-scaled"]
         for account in self._under_each_variant(unscaled):
             yield from self._with_fitted_step(account)
-        yield from self._under_each_variant([p for p in every if not suspects.keys() >= {*p}])
+        others = [p for p in every if not suspects.keys() >= {*p}]
+        for chosen in variants.combinations(self.domain, styles=True):
+            if not self._cleared(variants=chosen):
+                yield from (Account(self.algorithm, chosen, pair) for pair in others)
 
     def _under_each_variant(self, faults: Sequence[tuple[Alteration, ...]]) -> Iterator[Account]:
         for chosen in variants.combinations(self.domain, styles=True):
             yield from (Account(self.algorithm, chosen, each) for each in faults)
 
-    def _cleared(self, form: Alteration) -> bool:
-        """Whether this fault would have spoilt right results, unless another hid it."""
-        account = replace(self.baseline, faults=(form,))
+    def _cleared(self, **changes: Any) -> bool:
+        """Whether these faults or variants would have spoilt right results, unless hidden."""
+        account = replace(self.baseline, **changes)
         spoilt = (each for each in self.right[:40] if self.judge.refutes(account, each))
         return next(spoilt, None) is not None and next(spoilt, None) is not None
 

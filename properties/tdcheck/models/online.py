@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from tdcheck.models.tape import TIE, Moment, Part, Tape
+from tdcheck.models.tape import Moment, Part, Tape, tie_width
 from tdref.arrays import Array
 
 HIDDEN = -1  # an action that the environment never saw
@@ -134,7 +134,7 @@ def explores(s: Moment, t: int) -> bool:
     """Whether step t's action is not maximal. On a tie, code may decide either way."""
     w = s.tape.formula.choosing_weights(s) if t == s.t else s.w
     x, action = s.tape.x[t], s.tape.case.action[t]
-    q, tie = (w @ x).tolist(), TIE * max((abs(w) @ abs(x)).tolist())
+    q, tie = (w @ x).tolist(), tie_width(s.tape.case, w, x).item()
     lead = q.pop(action) - max(q, default=-np.inf)
     return bool(lead < -tie or (lead <= tie and s.z.any() and s.tape.choose(2)))
 

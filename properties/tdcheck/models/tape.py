@@ -19,6 +19,11 @@ from tdref.arrays import Array, Flags
 TIE = 2.0**-14  # action values this close, relative to their terms, may tie in float32
 
 
+def tie_width(case: Case, weights: Array, x: Array) -> Array:
+    """How close action values at x may tie. A weight that cancelled keeps its old rounding."""
+    return np.asarray(TIE * ((abs(weights) + case.weight_scale / 16) @ abs(x)[..., None]).max(-2))
+
+
 class Undefined(Exception):
     """The model cannot say what the code would do with this case."""
 

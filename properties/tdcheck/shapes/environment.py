@@ -7,9 +7,7 @@ import numpy as np
 
 from tdcheck.cases.case import Case
 from tdcheck.readings import as_array
-from tdcheck.shapes.shape import Misconduct
-
-OWN_TIME_LIMIT = 20  # leaving an episode after this many steps counts as a truncation
+from tdcheck.shapes.shape import OWN_TIME_LIMIT, Misconduct
 
 
 class ScriptedEnv(gymnasium.Env[Any, Any]):

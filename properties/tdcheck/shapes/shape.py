@@ -15,6 +15,7 @@ from tdcheck.readings import FLOAT32, FLOAT64, as_array
 from tdref.arrays import Array
 
 Call = Callable[[Mapping[str, Any]], Any]  # passes on the inputs that the function asks for
+OWN_TIME_LIMIT = 20  # a loop that leaves an episode after this many steps has truncated it
 
 
 class Misconduct(BaseException):

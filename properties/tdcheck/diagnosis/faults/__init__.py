@@ -1,7 +1,9 @@
 """Every fault that has a name. When two forms describe the same code, the earlier is named."""
 
+import numpy as np
+
 from tdcheck.diagnosis.faults import actions, episodes, gradients, off_policy, targets, traces
-from tdcheck.models.alteration import Alteration, Entry, entry, inputs
+from tdcheck.models.alteration import Alteration, Entry, entry, inputs, parts
 
 OBSERVED = (
     entry(
@@ -41,9 +43,27 @@ FAULTS: dict[str, Entry] = {
     for fault in group
 }
 
-# Plain omissions have no name. They are listed so that no pair of faults is blamed for one.
-OMISSIONS = (
+# These have words but no name. They are listed so that no pair of faults is blamed for one.
+UNNAMED = (
     Alteration("never bootstraps", "-monte-carlo", inputs(keep=lambda t: 0 * t.keep)),
     Alteration("leaves −v(x) out of δ", "", inputs(own=lambda t: 0.0)),
     Alteration("ignores the rewards", "", inputs(reward=lambda t: 0 * t.reward)),
+    Alteration(
+        "swaps γ and λ", "trace|recursion", inputs(gamma=lambda t: t.lam, lam=lambda t: t.gamma)
+    ),
+    Alteration(
+        "multiplies by `~terminated`, which for a Python bool is −1 or −2",
+        "step|replay|loop -monte-carlo",
+        inputs(keep=lambda t: t.keep - 2),
+    ),
+    Alteration(
+        "keeps only the last row of each action, as `w[actions] += …` does; use `np.add.at`",
+        "batch",
+        inputs(active=lambda t: ~np.triu(t.case.action[:, None] == t.case.action, 1).any(axis=1)),
+    ),
+    Alteration(
+        "replaces traces and also clears those of the other actions, which is no accepted variant",
+        "binary accumulating actions",
+        parts(trace=lambda s: np.where(s.direction.any(axis=0), s.direction, s.decayed)),
+    ),
 )

@@ -9,7 +9,8 @@ from tdcheck.diagnosis.faults.shifts import shifted_forms
 from tdcheck.models.alteration import RELOAD, Edit, around, entry, inputs, seeing
 from tdcheck.models.alteration import Alteration as Form
 from tdcheck.models.online import HIDDEN
-from tdcheck.models.tape import Tape
+from tdcheck.models.tape import Moment, Tape
+from tdcheck.shapes.shape import OWN_TIME_LIMIT
 from tdref.arrays import Array, Flags
 
 LOOKS_AHEAD = "window|recursion|monte-carlo"
@@ -25,6 +26,27 @@ def _last_row(tape: Tape) -> Flags:
     last = np.zeros_like(tape.case.terminated)
     last[-1] = True
     return last
+
+
+def _dropping_at_limit(own: bool) -> Edit:
+    """No bootstrap at a loop's own time limit, or none at the environment's.
+
+    Both are recorded as truncations. The last step of a longest episode may be either.
+    """
+
+    def edit(tape: Tape) -> None:
+        lengths = {span.stop - 1: span.stop - span.start for span in tape.case.spans()}
+        limit = max(*lengths.values(), OWN_TIME_LIMIT)
+
+        def discount(s: Moment) -> float:
+            if not (s.discount and tape.case.truncated[s.t]):
+                return float(s.discount)
+            at_own = lengths[s.t] == limit and not tape.choose(2)
+            return float(s.discount * (at_own != own))
+
+        seeing("target", discount=discount)(tape)
+
+    return edit
 
 
 def _rows(flags: Flags, chosen: Array, otherwise: Array) -> Array:
@@ -124,6 +146,13 @@ FAULTS = (
         "drops γv(x′) on a step that is only truncated",
         "only `terminated` drops the bootstrap: keep it at a time limit and where the data stops.",
         Form("", "-monte-carlo", inputs(keep=lambda t: t.keep * ~t.case.truncated)),
+        Form(
+            "",
+            "-monte-carlo truncates",
+            inputs(keep=lambda t: t.keep * (t.case.terminated | ~t.case.truncated)),
+        ),
+        Form("", "loop", _dropping_at_limit(own=False)),
+        Form("drops γv(x′) at a time limit of its own", "loop", _dropping_at_limit(own=True)),
         Form(
             "drops γv(x′) where the data stops unfinished",
             "targets",

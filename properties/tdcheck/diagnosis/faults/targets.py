@@ -53,7 +53,7 @@ FAULTS = (
     entry(
         "current-as-next",
         "uses x where x′ belongs",
-        "bootstrap from the successor: `x_next`, `next_obs`, or what `step` returned.",
+        "bootstrap from, and act in, the successor: `x_next`, `next_obs`, or what `step` returned.",
         Form("", "-targets -batch -window -monte-carlo", inputs(x_next=lambda t: t.x)),
         Form("", "batch", lambda t: t.load(t.case.but(x_next=t.case.x)), stage=RELOAD),
         Form(
