@@ -6,6 +6,13 @@ from benchmarks import false_alarms
 from tests.zoo.right import RIGHT
 
 
+def test_no_false_alarm_with_built_in_settings():
+    results = [
+        false_alarms.judge_built_in(name, seed) for seed, name in enumerate(RIGHT) if seed % 4 == 0
+    ]
+    assert not [result.report for result in results if not result.passed]
+
+
 def test_no_false_alarm_in_one_round():
     results = false_alarms.measure(seed=1000, count=len(RIGHT), jobs=2)
     assert {result.name for result in results} == set(RIGHT)
