@@ -27,13 +27,13 @@ def dqn(select=lambda q: q.max(axis=1), slope=lambda delta: delta, add=np.add.at
     return step
 
 
-def td_lambda(floor=0.0, setting=float):
+def td_lambda(floor=0.0, ceiling=np.inf, setting=float):
     def learn(w, episodes, alpha, gamma, lam):
         for episode in episodes:
             z = np.zeros_like(w)
             for step in episode:
                 z = setting(setting(gamma) * setting(lam)) * z + step.x
-                z[abs(z) < floor] = 0
+                z = np.where(abs(z) < floor, 0, z.clip(-ceiling, ceiling))
                 target = step.reward + setting(gamma) * (not step.terminated) * (w @ step.x_next)
                 w = w + setting(alpha) * (target - w @ step.x) * z
         return w
@@ -132,6 +132,11 @@ def test_taking_close_states_for_one_fails():
 @pytest.mark.parametrize("features", ["dense", "one_hot"])
 def test_pruning_small_traces_fails(features):
     assert not check(td_lambda(floor=1e-6), "td_lambda", features=features)
+
+
+@pytest.mark.parametrize("features", ["dense", "binary", "one_hot"])
+def test_clipping_large_traces_fails(features):
+    assert not check(td_lambda(ceiling=200), "td_lambda", features=features)
 
 
 @pytest.mark.parametrize(

@@ -157,6 +157,9 @@ def long_runs(deal: Dealer, rounds: int) -> Iterator[Case]:
             yield deal.case(2 * longest, 3, episode=40, last=RUNNING)
         else:
             yield deal.case(longest * (5 if domain.has("replay") else 2), 3, episode=4, epsilon=0.3)
+        if domain.has("trace binary"):  # features cannot be large, so a trace must pile up
+            piling: dict[str, Any] = patient | {"gamma": 1.0, "lam": 1.0, "states": 1}
+            yield deal.case(min(one_episode, 300), 3, episode=np.inf, last=TERMINATED, **piling)
 
 
 def suites(domain: Domain) -> dict[str, Suite]:
