@@ -12,6 +12,10 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
+import tdcheck
+import tdref
 from tdcheck import strategies
 from tdcheck.search import examples
 
@@ -76,6 +80,29 @@ def checks():
         yield name, *(f"{seconds(*check, each, FRAMEWORK=framework):.2f}" for each in targets)
 
 
+def diagnoses():
+    def each(model, distort, **options):
+        def learn(w, episodes, alpha, gamma, lam):
+            for episode in episodes:
+                z = np.zeros_like(w)
+                for s in episode:
+                    z = gamma * lam * z + model.gradient(w, s.x)
+                    target = s.reward + gamma * (not s.terminated) * model.value(w, s.x_next)
+                    w = w + alpha * distort(target - model.value(w, s.x)) * z
+            return w
+
+        began = time.perf_counter()
+        tdcheck.check(tdcheck.candidate("td_lambda", **options)(learn), seed=0)
+        return f"{time.perf_counter() - began:.1f}"
+
+    distortions = (lambda d: d, lambda d: d / 2, lambda d: d + np.sin(d) / 10)
+    yield "linear", *(each(tdref.LINEAR, distort) for distort in distortions)
+    for network in (tdref.MLP(4, 4), tdref.MLP(4, 32)):
+        sizes = {"n_inputs": network.n_inputs, "n_weights": network.n_weights}
+        times = (each(network, distort, value=network.value, **sizes) for distort in distortions)
+        yield f"`value=`, {network.n_weights} weights", *times
+
+
 def draws():
     def each(strategy):
         began = time.perf_counter()
@@ -89,4 +116,5 @@ def draws():
 if __name__ == "__main__":
     table(("Command", "Seconds"), commands())
     table(("`tdcheck check`, seconds", *SHAPES), checks())
+    table(("`tdcheck.check`, seconds", "Right", "A known fault", "No fault fits"), diagnoses())
     table(("Strategy, ms an example", "5 states", "50 states"), draws())

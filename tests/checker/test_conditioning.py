@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from tdcheck.checking.judge import Judge
 from tests.zoo.right import RIGHT
 
 
@@ -25,3 +26,19 @@ def test_it_passes_and_a_fault_beside_it_does_not(name, options, seed):
     assert report.passed, str(report)
     unmasked = right.source.replace("step.terminated", "False").replace("if terminated", "if False")
     assert replace(right, source=unmasked).check(seed=seed, diagnose=False).verdict == "fail"
+
+
+@pytest.mark.parametrize("name", ["step.network", "replay.network_float32"])
+def test_the_shortcut_for_numerical_gradients_allows_no_more_than_disturbed_runs(name, monkeypatch):
+    rule, fits = Judge._rule, set()
+
+    def at_the_limit(judge, account, answer):
+        ruling = rule(judge, account, answer)
+        w = account.run(account.tape(answer.case, judge.approximator))
+        limit = judge.allowance(answer, w) + judge._lost_in_differencing(answer.case, w)
+        fits.add(judge._despite_amplification(account, answer, (), w, limit).value)
+        return ruling
+
+    monkeypatch.setattr(Judge, "_rule", at_the_limit)
+    assert RIGHT[name].check(seed=0, effort="quick")
+    assert fits == {"matches"}

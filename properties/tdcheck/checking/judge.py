@@ -92,8 +92,8 @@ class Judge:
             return float(abs(self.read_out(answer, expected) - answer.result).max())
 
         def close(expected: Array) -> bool:
-            return abs(expected).max() < OVERFLOW and gap(expected) <= self.allowance(
-                answer, expected
+            return abs(expected).max() < OVERFLOW and gap(expected) <= (
+                self.allowance(answer, expected) + self._lost_in_differencing(answer.case, expected)
             )
 
         kinks = self._kinks_met()
@@ -162,6 +162,12 @@ class Judge:
         except np.linalg.LinAlgError:
             return math.inf, 1.0
         return self.roundoff * tolerance.ROUNDINGS * condition, weights
+
+    def _lost_in_differencing(self, case: Case, expected: Array) -> float:
+        """The usual error of numerical gradients. Disturbed runs allow more, but are slow."""
+        if not isinstance(self.approximator, NumericValue):
+            return 0.0
+        return self.approximator.relative_error * float(abs(expected - case.w).max())
 
     def _kinks_met(self) -> int:
         return self.approximator.kinks["met"] if isinstance(self.approximator, NumericValue) else 0

@@ -36,6 +36,11 @@ class NumericValue:
         in_float32 = sum(bool(a and (a == b or a == float(np.float32(a)))) for a, b in nudged) >= 3
         return cls(function, FLOAT32 if in_float32 else FLOAT64)
 
+    @property
+    def relative_error(self) -> float:
+        """Of a gradient: the roundings in a value, over a step of about ∛roundoff."""
+        return float(differences.ROUNDINGS * self.roundoff / np.cbrt(self.roundoff))
+
     def shaken(self, rng: np.random.Generator, by: float) -> Self:
         return replace(self, noise=lambda error: by * error * rng.normal(size=np.shape(error)))
 
