@@ -47,6 +47,28 @@ def test_the_cache_is_used_until_a_callee_changes(copy):
     assert python("print(learn())", copy) == ["0.75"]
 
 
+def test_a_rule_follows_the_globals_that_it_reads(copy):
+    (copy / "mine.py").write_text("""
+import tdref
+from tdref.algorithms.catalogue import Algorithm
+from tdref.algorithms.operations import add
+GAIN = 1.0
+def error(step): return GAIN * step.reward
+def rule(m, step, p): add(m.w, p.alpha * error(step), step.x)
+tdref.ALGORITHMS["mine"] = Algorithm(rule)
+""")
+    script = """
+import mine
+print(learn("mine"))
+mine.GAIN = 2.0
+print(learn("mine"))
+mine.error = lambda step: -1.0
+print(learn("mine"))
+"""
+    assert python(script, copy) == ["0.25", "0.5", "-0.25"]
+    assert python("import mine; mine.GAIN = 2.0; print(learn('mine'))", copy) == ["0.5"]
+
+
 def test_each_kind_of_loop_runs_straight_from_the_cache(tmp_path):
     script = """
 import numpy as np
