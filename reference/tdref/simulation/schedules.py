@@ -1,5 +1,6 @@
 """Step sizes, constant or varying with the number of steps taken."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from tdref.arguments import step_size
 from tdref.arrays import Array, Vector
 
 StepSize = float | Callable[[Array], ArrayLike]
+_ROUNDING = 1e-6  # a few of float32's
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,12 @@ def sizes(name: str, size: StepSize, start: int, stop: int) -> Vector:
     """The step size at each step from `start` up to `stop`."""
     if not callable(size):
         return np.full(stop - start, step_size(name, finite(name, size)))
-    values = _evaluated(size, start, stop)
+    values = _evaluated(name, size, start, stop)
     if not 0 <= values.min() <= values.max() < np.inf:
         wrong = int(np.argmin((values >= 0) & np.isfinite(values)))
         step_size(f"{name}({start + wrong})", values[wrong])
-    again = _evaluated(size, start, min(start + 2, stop))
-    if (abs(again - values[:2]) > 1e-6 * again).any():  # more than float32's rounding
+    again = _evaluated(name, size, start, min(start + 2, stop))
+    if (abs(again - values[:2]) > _ROUNDING * again).any():
         raise ValueError(
             f"{name} gave {values[:2]} from step {start} on, and then {again}. Runs share one "
             "schedule, so pass a function of the step's number alone."
@@ -55,10 +57,32 @@ def sizes(name: str, size: StepSize, start: int, stop: int) -> Vector:
     return values
 
 
-def _evaluated(size: Callable[[Any], ArrayLike], start: int, stop: int) -> Vector:
+def _evaluated(name: str, size: Callable[[Any], Any], start: int, stop: int) -> Vector:
     """With one call if the function takes arrays, and otherwise with one for each step."""
     with suppress(TypeError, ValueError, IndexError):
-        values = np.array(size(np.arange(start, stop, dtype=np.float64)), np.float64)
-        if values.shape == (stop - start,):
+        steps = np.arange(start, stop, dtype=np.float64).view(_Steps)
+        values = np.array(size(steps), np.float64)
+        if values.shape == steps.shape and _same_one_by_one(size, start, values):
             return values
-    return np.array([size(t) for t in range(start, stop)], np.float64).reshape(stop - start)
+    singly = [size(t) for t in range(start, stop)]
+    if singly[0] is None or np.size(singly[0]) != 1:
+        finite(f"{name}({start})", singly[0])
+    return np.array(singly, np.float64).reshape(stop - start)
+
+
+class _Steps(np.ndarray[Any, Any]):
+    """Steps' numbers. Conditions on them add up as Python's do, where NumPy's would be or-ed."""
+
+    def __add__(self, other: Any) -> Any:
+        return np.add(self.astype(int) if self.dtype == bool else self, other)
+
+    __iadd__ = __add__
+
+
+def _same_one_by_one(size: Callable[[Any], Any], start: int, values: Vector) -> bool:
+    """A function of one number may take an array, and mean something else by it."""
+    places = [(len(values) - 1) * i // 4 for i in range(5)]
+    try:
+        return all(math.isclose(size(start + i), values[i], rel_tol=_ROUNDING) for i in places)
+    except Exception:  # it takes arrays alone
+        return True
