@@ -12,7 +12,7 @@ from tdref.arguments import count, numbers, unit_interval
 from tdref.arrays import Array, Indices, Matrix
 from tdref.exact import feature_matrix
 from tdref.processes import Process
-from tdref.processes.matrices import MatrixLike, require_memory
+from tdref.processes.matrices import DenseOrSparse, MatrixLike, require_memory
 from tdref.simulation.backend import use_numba
 from tdref.simulation.batches import in_batches
 from tdref.simulation.job import Job, WindowTooShortError
@@ -63,6 +63,8 @@ def simulate(
     """
     method, chain = Method(algorithm, n, ridge, approximator), chain_of(process)
     X, runs = feature_matrix(features, process.n_states), count("runs", runs)
+    if algorithm == "recursive_lstd" and _ridge_is_lost(method.ridge, X):
+        method = Method("lstd", n, ridge, approximator)
     total = budget(process, steps, episodes)
     if method.span == math.inf:
         require_episodes(process, algorithm)
@@ -87,6 +89,11 @@ def simulate(
     if every is None:
         return Run(records[:, 0], diverged, counts[0], counts[1], None, None)
     return Run(records[:, -1].copy(), diverged, counts[0], counts[1], records, job.marks)
+
+
+def _ridge_is_lost(ridge: float, X: DenseOrSparse) -> bool:
+    """The recursion cancels 1/ridge down to 1/‖x‖². Would that cost half of its digits?"""
+    return bool((X**2).sum(axis=1).max() > 2**26 * ridge)
 
 
 def _first_weights(w0: ArrayLike | None, runs: int, d: int | None) -> Matrix:
