@@ -11,7 +11,7 @@ from tdref.algorithms.memory import Memory
 from tdref.arrays import Array, Indices, Matrix
 from tdref.simulation import backend
 from tdref.simulation.layout import Layout
-from tdref.simulation.loops import Loop, Stretch, all_at_once, run_by_run, widths_of
+from tdref.simulation.loops import History, Loop, Stretch, all_at_once, run_by_run, widths_of
 from tdref.simulation.schedules import StepSize, sizes
 from tdref.simulation.walk import Chain, cursors_at_start
 from tdref.simulation.window import LINK
@@ -40,7 +40,11 @@ class Job:
     ) -> tuple[Indices, Indices]:
         """Fill `records`, of shape (runs, marks, d). Returns each run's steps and episodes."""
         runs, table, memory = len(w0), self.layout.table, self.layout.memory(w0)
-        loop = self._loop(memory, window)
+        marks, history = self.marks, None
+        if self.layout.compiled and not self.layout.solves and len(marks) > 2:
+            history = History(records, int(marks[1]), self.in_episodes)
+            marks, records = marks[[0, -1]], records[:, :: len(marks) - 1]
+        loop = self._loop(memory, window, history)
         cursors = cursors_at_start(self.chain, counters)
         cursors["steps"], cursors["pause"] = 1 - window, _NEVER
         links = np.zeros((runs, window + 1), LINK) if window > 1 else None
@@ -48,33 +52,34 @@ class Job:
         steps, episodes, recorded = np.zeros((3, runs), np.intp)
         active, stretch = np.arange(runs), self._stretch(0, runs, window)
         while not stop.is_set():
-            due = active[np.maximum(clock[active], 0) == self.marks[recorded[active]]]
+            due = active[np.maximum(clock[active], 0) == marks[recorded[active]]]
             records[due, recorded[due]] = self.layout.weights(memory, due)
             recorded[due] += 1
-            done = due[recorded[due] == len(self.marks)]
+            done = due[recorded[due] == len(marks)]
             steps[done], episodes[done] = cursors["steps"][done], cursors["episodes"][done]
-            active = active[recorded[active] < len(self.marks)]
+            active = active[recorded[active] < len(marks)]
             if not len(active):
                 break
             if cursors["steps"][active].min() == stretch.stop:
                 stretch = self._stretch(stretch.stop, runs, window)
             until = stretch.stop
             if self.in_episodes:
-                cursors["pause"][active] = self.marks[recorded[active]]
+                cursors["pause"][active] = marks[recorded[active]]
             else:
-                until = min(until, int(self.marks[recorded[0]]))
-            if not loop(self.chain, table, cursors, links, memory, stretch._replace(stop=until)):
+                until = min(until, int(marks[recorded[0]]))
+            part = stretch._replace(stop=until)
+            if not loop(self.chain, table, cursors, links, memory, part, history):
                 raise WindowTooShortError
         return steps.clip(0), episodes
 
-    def _loop(self, memory: Memory, window: int) -> Loop:
+    def _loop(self, memory: Memory, window: int, history: History | None) -> Loop:
         layout, method = self.layout, self.layout.method
         if not layout.compiled and method.approximator is None and len(memory.w) > 2:
             return all_at_once(method.algorithm.rule)
         # Loops of known length are unrolled, which past this width spills registers.
         short = layout.width <= 256 and (layout.tabular or not layout.sparse)
         loop = run_by_run(method.algorithm.rule, widths_of(layout.table, memory) if short else ())
-        variant = f"{type(layout.table)} {window > 1=} {layout.gradients is None=}"
+        variant = f"{type(layout.table)} {window > 1=} {layout.gradients is None=} {not history=}"
         return backend.prepared(loop, layout.compiled, variant)
 
     def _stretch(self, start: int, runs: int, window: int) -> Stretch:

@@ -30,7 +30,8 @@ class Layout:
     def __init__(self, method: Method, X: DenseOrSparse, d: int, compiled: bool) -> None:
         self.method, self.X, self.d, self.compiled = method, X, d, compiled
         n, uses = X.shape[0], method.algorithm.uses
-        few_states = method.algorithm.least_squares == "batch" and n <= 1024
+        self.solves = method.algorithm.least_squares == "batch"  # each time its weights are read
+        few_states = self.solves and n <= 1024
         active = np.count_nonzero(stored(X)) / n if few_states else 0
         narrow = compiled and active > 8 and d < n
         self.tabular = bool(narrow or 2 * n + 256 < d * active)
@@ -59,7 +60,7 @@ class Layout:
         return backend.suited(memory, self.sparse, self.compiled)
 
     def weights(self, memory: Memory, runs: Indices) -> Matrix:
-        if self.method.algorithm.least_squares != "batch":
+        if not self.solves:
             return memory.w[runs, : self.d]
         solved = [self._least_squares(memory.A[run].T, memory.b[run]) for run in runs]
         return np.reshape(solved, (len(runs), self.d))

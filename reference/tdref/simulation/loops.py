@@ -12,7 +12,7 @@ import numpy as np
 from tdref.algorithms.catalogue import Rule
 from tdref.algorithms.memory import Memory, Settings, restart
 from tdref.algorithms.steps import Step
-from tdref.arrays import Vector
+from tdref.arrays import Array, Vector
 from tdref.simulation.tables import Table, width_of, with_features
 from tdref.simulation.walk import Chain, Record, any_of, walk
 from tdref.simulation.window import slide
@@ -31,7 +31,15 @@ class Stretch(NamedTuple):
     together: int  # runs that take turns, so that the processor can overlap their steps
 
 
-Loop = Callable[[Chain, Table, Record, Record, Memory, Stretch], bool]
+class History(NamedTuple):
+    """Where a loop copies the weights, every so many steps or episodes, without handing back."""
+
+    records: Array  # (runs, times, d)
+    every: int
+    in_episodes: bool
+
+
+Loop = Callable[[Chain, Table, Record, Record, Memory, Stretch, History | None], bool]
 
 
 def run_by_run(rule: Rule, widths: tuple[int, ...]) -> Loop:
@@ -39,7 +47,13 @@ def run_by_run(rule: Rule, widths: tuple[int, ...]) -> Loop:
     fixed = bool(widths)
 
     def loop(
-        chain: Chain, table: Table, cursors: Record, links: Record, memory: Memory, s: Stretch
+        chain: Chain,
+        table: Table,
+        cursors: Record,
+        links: Record,
+        memory: Memory,
+        s: Stretch,
+        history: History | None,
     ) -> bool:
         assert (chain.spans.shape[1], chain.columns.shape[1], chain.payments.shape[1]) == (2, 3, 2)
         if fixed:
@@ -71,6 +85,8 @@ def run_by_run(rule: Rule, widths: tuple[int, ...]) -> Loop:
                     if ended:
                         restart(m, ended)
                         cursor["episodes"] += 1
+                    if history is not None and (ended or not history.in_episodes):
+                        _record(history, run, cursor, m.w)
         return True
 
     return loop
@@ -78,7 +94,13 @@ def run_by_run(rule: Rule, widths: tuple[int, ...]) -> Loop:
 
 def all_at_once(rule: Rule) -> Loop:
     def loop(
-        chain: Chain, table: Table, cursors: Record, links: Record, memory: Memory, s: Stretch
+        chain: Chain,
+        table: Table,
+        cursors: Record,
+        links: Record,
+        memory: Memory,
+        s: Stretch,
+        _: History | None,
     ) -> bool:
         cursor, m = cursors[:, None], memory._replace(carry=memory.carry.T[..., None])
         for t in range(cursors[0]["steps"], s.stop):
@@ -111,6 +133,14 @@ def memory_of(m: Memory, run: np.uint64) -> Memory:
     return Memory(
         m.w[run], m.z[run], m.carry[run], m.h[run], m.A[run], m.b[run], m.u[run], m.spare[run]
     )
+
+
+def _record(history: History, run: np.uint64, cursor: Record, w: Vector) -> None:
+    time = cursor["episodes"] if history.in_episodes else cursor["steps"]
+    if time % history.every == 0:
+        record = history.records[run, time // history.every]
+        for i in range(len(record)):
+            record[i] = w[i]
 
 
 def _settings(chain: Chain, s: Stretch, t: int) -> Settings:

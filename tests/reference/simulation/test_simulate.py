@@ -107,7 +107,8 @@ def test_episodes_longer_than_the_first_window(name, n, compiled):
 
 @both_paths
 @pytest.mark.parametrize(
-    ("name", "unit"), [("td_lambda", "steps"), ("n_step_td", "episodes"), ("lstd", "episodes")]
+    ("name", "unit"),
+    [*product(("td_lambda", "n_step_td"), ("steps", "episodes")), ("lstd", "episodes")],
 )
 def test_a_history_holds_the_results_of_shorter_budgets(name, unit, compiled):
     options = {**SETTINGS, "runs": 4, "compiled": compiled, "alpha": Decay(0.05, 10)}
@@ -135,6 +136,44 @@ def test_steps_of_one_over_t_average_the_rewards(alpha, compiled):
     mean = np.mean([step.reward for step in sample_episodes(mrp, X, steps=steps)[0]])
     run = simulate("td0", mrp, np.ones(6), steps=steps, alpha=alpha, compiled=compiled)
     assert_allclose(run.weights, mean, rtol=1e-10)
+
+
+@pytest.mark.parametrize(
+    "alpha",
+    [
+        lambda t: 0.1 * 0.1 ** ((t >= 100) + (t >= 200)),
+        lambda t: 0.1 * ((t > 10) + (t < 20)),
+        lambda t: np.min([t / 100 + 0.01, t * 0 + 1]) / (t + 1),
+    ],
+)
+def test_a_schedule_means_what_it_does_for_one_number(alpha):
+    table = [alpha(t) for t in range(300)]
+    written, listed = (
+        simulate("td0", CONTINUING, X, steps=300, alpha=each) for each in (alpha, table.__getitem__)
+    )
+    assert_allclose(written.weights, listed.weights, rtol=1e-12)
+
+
+def test_a_schedule_may_take_arrays_alone():
+    run = simulate("td0", CONTINUING, X, steps=300, alpha=lambda t: np.full(len(t), 0.1))
+    assert_array_equal(run.weights, simulate("td0", CONTINUING, X, steps=300, alpha=0.1).weights)
+
+
+@pytest.mark.parametrize("given", [None, (0.1, 0.2)])
+def test_a_schedule_gives_one_number(given):
+    with pytest.raises(ValueError, match=r"alpha\(0\) is .*Pass one finite number"):
+        simulate("td0", CONTINUING, X, steps=300, alpha=lambda t: given)
+
+
+@both_paths
+@pytest.mark.parametrize("layout", [np.array, scipy.sparse.csr_matrix])
+@pytest.mark.parametrize(("scale", "ridge"), [(1, 1e-6), (1e6, 1e-6), (1, 1e-20)])
+def test_recursive_lstd_keeps_its_digits(scale, ridge, layout, compiled):
+    features = X * [1, 1, scale]
+    expected = replayed("lstd", CONTINUING, features, {"steps": 200}, ridge=ridge, lam=0)
+    options = {"steps": 200, "ridge": ridge, "compiled": compiled}
+    run = simulate("recursive_lstd", CONTINUING, layout(features), **options)
+    assert_allclose(run.weights[0], expected, rtol=2**-26)
 
 
 def test_a_schedule_with_a_memory_is_refused():
