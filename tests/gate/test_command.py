@@ -86,6 +86,18 @@ def test_a_counterexample_runs_again_elsewhere(project, tmp_path_factory):
     assert project.tdcheck("replay", "out/update.json").returncode == 0
 
 
+def test_a_closed_pipe_loses_no_file_and_no_verdict(project):
+    project.write("agent.py", WRONG)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "w") as pipe:
+        run = project.tdcheck(
+            "check", "agent.py", "--save", "out", capture_output=False, stdout=pipe
+        )
+    assert run.returncode == 1
+    assert "out/bad.json" in project.files()
+
+
 def test_one_seed_gives_one_report_however_it_is_run(project):
     profile = "import hypothesis as h\nh.settings.register_profile('p', max_examples=1)\nh.settings.load_profile('p')"  # noqa: E501
     check = ["check", "agent.py", ROOT / "examples/mistakes/my_td.py", "--json", "-", "--seed"]

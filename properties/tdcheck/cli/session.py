@@ -58,7 +58,10 @@ class Session(ExitStack):
     def say(self, text: str) -> None:
         if self.bar is not None:
             self.bar.clear()
-        print(text, file=self.stream, flush=True)
+        try:
+            print(text, file=self.stream, flush=True)
+        except BrokenPipeError:  # as under `| head`: the files and the status are still wanted
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())
 
     def finish(self, reports: Sequence[Report] = (), laws: Sequence[LawReport] = ()) -> int:
         """Print the tally, write the files, and give the exit status."""
