@@ -41,7 +41,8 @@ def with_failure(
         example["summary"] += (
             f"\nThe first transition to go wrong is step {exhibits.first_wrong_step}."
         )
-    formula = "\n".join(_side_by_side(each, report.algorithm) for each in exhibits.formulas)
+    right = " with ".join([report.algorithm, *sorted(exhibits.right.variant_ids)])
+    formula = "\n".join(_side_by_side(each, right) for each in exhibits.formulas)
     return replace(
         report, counterexample=example, effect=exhibits.effect, formula=formula or report.formula
     )

@@ -39,12 +39,12 @@ def n_step_td(tape: Tape) -> Array:
 
 def _sum_backward(tape: Tape, terms: Array, carry: Array, offset: Array) -> Array:
     """A + offset, where A[t] = terms[t] + carry[t]·A[t + 1]."""
-    terms, carry, offset = (np.moveaxis(a, tape.backward, 0) for a in (terms, carry, offset))
+    terms, carry, offset = (a.swapaxes(tape.backward, 0) for a in (terms, carry, offset))
     sums, later = np.zeros(terms.shape), 0.0
     for t in reversed(range(len(terms))):
         sums[t] = tape.formula.whole_sum(terms[t] + carry[t] * later + offset[t])
         later = sums[t] - offset[t]
-    return np.moveaxis(sums, 0, tape.backward)
+    return sums.swapaxes(0, tape.backward)
 
 
 def monte_carlo(tape: Tape) -> Array:

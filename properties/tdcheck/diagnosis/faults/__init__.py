@@ -3,7 +3,8 @@
 import numpy as np
 
 from tdcheck.diagnosis.faults import actions, episodes, gradients, off_policy, targets, traces
-from tdcheck.models.alteration import Alteration, Entry, entry, inputs, parts
+from tdcheck.models.alteration import Alteration, Entry, entry, inputs, parts, replacing
+from tdcheck.models.online import action_taken_next
 
 OBSERVED = (
     entry(
@@ -60,6 +61,16 @@ UNNAMED = (
         "keeps only the last row of each action, as `w[actions] += …` does; use `np.add.at`",
         "batch",
         inputs(active=lambda t: ~np.triu(t.case.action[:, None] == t.case.action, 1).any(axis=1)),
+    ),
+    Alteration(
+        "bootstraps from the action that it takes next, as Sarsa does, not from the best one",
+        "watkins",
+        parts(policy=action_taken_next),
+    ),
+    Alteration(
+        "returns the correction without adding v(x) to it",
+        "targets ratio",
+        lambda t: replacing(whole_result=lambda returns: returns - t.x)(t),
     ),
     Alteration(
         "replaces traces and also clears those of the other actions, which is no accepted variant",

@@ -18,7 +18,8 @@ FAULTS = (
     entry(
         "importance-ratio",
         "omits, inverts, squares or shifts ρ, or omits it on an episode's first step",
-        "weight each step once by its own ρ = π(a|s)/b(a|s); V-trace takes min(ρ, 1).",
+        "weight each step once by its own ρ = π(a|s)/b(a|s); V-trace takes min(ρ, 1), and a "
+        "follow-on trace the previous step's ρ.",
         Form("omits ρ", "ratio", inputs(rho=lambda t: np.ones_like(t.rho))),
         Form("inverts ρ", "ratio", inputs(rho=lambda t: 1 / t.rho)),
         Form("inverts ρ", "ratio", inputs(rho=lambda t: np.where(t.rho > 0, 1 / t.rho, 0))),

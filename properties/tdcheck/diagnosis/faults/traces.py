@@ -82,7 +82,7 @@ FAULTS = (
     entry(
         "trace-decay",
         "decays the trace by λ, γ or nothing instead of γλ",
-        "decay the trace, or the running advantage, by γ·λ on every step.",
+        "decay the trace, or the running advantage, by γ·λ on every step; a follow-on trace by γ.",
         *(
             Form(f"decays by {by} instead of γλ", "trace|recursion", inputs(decay=decay))
             for by, decay in DECAYS.items()
