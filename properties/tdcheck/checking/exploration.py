@@ -1,6 +1,7 @@
 """Whether a control loop acts ε-greedily on its current weights."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -79,10 +80,7 @@ def skew(
     if case.alpha == STILL and np.allclose(answer.result, case.w, rtol=0, atol=TIE / 64):
         timings = [case.w]
     elif (ruling := judge(account, observation)).fit is Fit.MATCHES:
-        history = [w for w, _ in _weights_at_each_choice(account, case, judge, ruling.choices)]
-        if len(history) != len(case):
-            return Fit.UNDECIDED
-        timings = [np.array([w[name] for w in history]) for name in (AFTER, BEFORE)]
+        timings = list(_weights_by_timing(account, case, judge, ruling.choices).values())
     else:
         return Fit.UNDECIDED
 
@@ -152,6 +150,45 @@ def greedy_choosers(
         if not culprit and not choosers & {AFTER, BEFORE}:
             culprit = observation
     return choosers, culprit
+
+
+def unlikely_timings(
+    observations: Iterable[Observation], account: Account, judge: Judge
+) -> set[str]:
+    """The timings that a loop with a built-in ε does not follow, as there is no run at ε = 0.
+
+    Where an update changes the greedy action, code strays from its own with a chance under ε.
+    """
+    epsilon = judge.candidate.domain.fixed["epsilon"]
+    steps, trials, strays = 0, 0, Counter[str]()
+    for observation in observations:
+        answer = observation.answer
+        if not answer or answer.case.alpha == STILL:
+            continue
+        if (ruling := judge(account, observation)).fit is not Fit.MATCHES:
+            continue
+        case = answer.case
+        if timings := _weights_by_timing(account, case, judge, ruling.choices):
+            best = {name: _best(case, w, case.x) for name, w in timings.items()}
+            changed = np.flatnonzero(~(best[AFTER] & best[BEFORE]).any(axis=1))
+            steps, trials = steps + len(case), trials + len(changed)
+            strays.update(
+                {n: int((~b[changed, case.action[changed]]).sum()) for n, b in best.items()}
+            )
+    return {
+        name
+        for name, k in strays.items()
+        if k > epsilon * trials and _surprise(k, trials, epsilon) > math.log(steps / FALSE_ALARM)
+    }
+
+
+def _weights_by_timing(
+    account: Account, case: Case, judge: Judge, choices: tuple[int, ...]
+) -> dict[str, Array]:
+    """Every step's weights after and before the last update; none if a fault skips steps."""
+    history = [w for w, _ in _weights_at_each_choice(account, case, judge, choices)]
+    names = (AFTER, BEFORE) if len(history) == len(case) else ()
+    return {name: np.array([w[name] for w in history]) for name in names}
 
 
 def _weights_at_each_choice(

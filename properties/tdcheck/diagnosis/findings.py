@@ -187,6 +187,9 @@ def _watch_actions(trial: Trial, diagnosis: Diagnosis) -> None:
         )
         return
     if trial.candidate.domain.has("watkins") and not diagnosis.findings:
+        if trial.candidate.domain.fixed.get("epsilon"):
+            runs = [*trial.observations, *trial.exploring]
+            timings -= exploration.unlikely_timings(runs, account, judge)
         timings = {each for each in timings if _cuts_by(each, trial, diagnosis)}
         if not timings:
             text = "cuts the trace by other weights than those that chose the action"
