@@ -76,7 +76,7 @@ def _conclude(report: Report, trial: Trial, whole: bool) -> Report:
     if expected:
         properties.append(Property(EXPECTATIONS, "fail" if stale else "pass", "; ".join(stale)))
 
-    verdict, error = _verdict(properties, trial.observe.out_of_time)
+    verdict, error = _verdict(properties, trial)
     float32 = trial.judge.roundoff == FLOAT32
     untested = candidate.untested(float32) if whole else {}
     untested |= {each.id: each.message for each in properties if each.status == "skip"}
@@ -100,12 +100,17 @@ def _conclude(report: Report, trial: Trial, whole: bool) -> Report:
     return with_failure(report, trial, diagnosis, (unexpected or diagnosis.findings)[0], whole)
 
 
-def _verdict(properties: list[Property], out_of_time: bool) -> tuple[Verdict, str | None]:
+def _verdict(properties: list[Property], trial: Trial) -> tuple[Verdict, str | None]:
     statuses = {each.id: each.status for each in properties}
     if "fail" in statuses.values():
         return "fail", None
-    if out_of_time:
+    if trial.observe.out_of_time:
         return "error", "its time ran out. Raise the timeout, or lower the effort."
     if statuses.get(MATCHES) != "pass" and "xfail" not in statuses.values():
         return "error", "no case could be decided: the reference itself overflows or ties."
+    if "xfail" not in statuses.values() and trial.lost_to_its_ridge():
+        return "error", (
+            "its weights are far off, but rounding could do that to a recursion from 1/ridge. "
+            "Let it take `ridge` as a parameter, or compute in float64."
+        )
     return "pass", None

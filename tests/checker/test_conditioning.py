@@ -7,12 +7,20 @@ import pytest
 from tdcheck.checking.judge import Judge
 from tests.zoo.right import RIGHT
 
+UNDISCOUNTED = {"gamma": 1, "lam": 1, "ridge": 1e-6}
+
 
 @pytest.mark.parametrize(
     ("name", "options", "seed"),
     [
         ("replay.lstd_recursive", {"fixed": {"gamma": 1, "lam": 1, "ridge": 1e-3}}, 590753),
         ("replay.lstd_recursive", {"fixed": {"ridge": 1e-6}, "features": "one_hot"}, 116771),
+        ("replay.lstd_recursive", {"fixed": UNDISCOUNTED, "features": "one_hot"}, 710211978),
+        (
+            "replay.lstd_recursive",
+            {"fixed": UNDISCOUNTED | {"lam": 0}, "features": "binary"},
+            799766016,
+        ),
         ("replay.lstd_float32", {"fixed": {"lam": 1, "ridge": 1e-6}, "features": "binary"}, 518471),
         ("replay.td_lambda_network", {"fixed": {"alpha": 0.1}}, 615726),
         ("replay.true_online", {"fixed": {"alpha": 0.5, "lam": 1}, "features": "binary"}, 101473),

@@ -89,7 +89,7 @@ def test_a_built_in_setting_excuses_no_more_than_its_rounding():
     assert not check(off, "td_target", fixed={"gamma": 0.99})
 
 
-def lstd(resets=True):
+def lstd(resets=True, discounts=True):
     """Its trace and its ridge are float32."""
 
     def learn(n_features, episodes, gamma, lam, ridge):
@@ -97,7 +97,7 @@ def lstd(resets=True):
         for episode in episodes:
             z = z * (not resets)
             for step in episode:
-                z = np.float32(gamma * lam * z + step.x).astype(float)
+                z = np.float32(gamma**discounts * lam * z + step.x).astype(float)
                 A += np.outer(z, step.x - gamma * (not step.terminated) * step.x_next)
                 b += step.reward * z
         return np.linalg.solve(A, b)
@@ -113,6 +113,58 @@ def test_lstd_with_float32_inside_passes(fixed, features):
 
 def test_a_tiny_built_in_ridge_hides_no_fault():
     assert check(lstd(resets=False), "lstd", fixed={"ridge": 1e-6}).faults == ["trace-not-reset"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_a_tiny_ridge_could_excuse_is_no_pass(seed):
+    options = {"fixed": {"ridge": 1e-6, "gamma": 0.9}, "features": "one_hot"}
+    assert check(in_float32(lstd()), "lstd", seed, **options)
+    report = check(in_float32(lstd(discounts=False)), "lstd", seed, **options)
+    assert report.faults == ["trace-decay"] or "`ridge` as a parameter" in report.error
+
+
+@pytest.mark.parametrize("ridge", [1e-3, 1e-8])
+def test_nan_is_no_pass_however_small_the_ridge(ridge):
+    broken = functools.wraps(lstd())(lambda **inputs: np.nan * lstd()(**inputs))
+    assert not check(broken, "lstd", fixed={"ridge": ridge}, features="one_hot")
+
+
+def watkins(chooses, cuts, bootstraps=lambda q, action: q.max()):
+    """`chooses` and `cuts` say by which weights: 0, those before the update, or 1, after it."""
+
+    def learn(w, env, n_episodes, alpha, gamma, lam, epsilon):
+        rng = np.random.default_rng(0)
+
+        def act(q):
+            return rng.integers(len(q)) if rng.random() < epsilon else q.argmax()
+
+        for _ in range(n_episodes):
+            (x, _), z, over = env.reset(), np.zeros_like(w), False
+            a = act(w @ x)
+            while not over:
+                x_next, reward, terminated, truncated, _ = env.step(a)
+                z[a] += x
+                before = w @ x_next
+                b = act(before)
+                target = reward + gamma * (not terminated) * bootstraps(before, b)
+                w = w + alpha * (target - w[a] @ x) * z
+                q = before, w @ x_next
+                b = act(q[1]) if chooses else b
+                z *= gamma * lam * (q[cuts][b] == q[cuts].max())
+                x, a, over = x_next, b, terminated or truncated
+        return w
+
+    return learn
+
+
+@pytest.mark.parametrize("epsilon", [0.05, 0.3])
+@pytest.mark.parametrize(("chooses", "cuts"), [(0, 0), (0, 1), (1, 0), (1, 1)])
+def test_watkins_cuts_by_the_weights_that_chose_even_if_it_is_never_greedy(chooses, cuts, epsilon):
+    fixed = {"alpha": 0.1, "epsilon": epsilon}
+    report = check(watkins(chooses, cuts), "watkins_q_lambda", fixed=fixed, features="binary")
+    assert (report.passed, report.faults) == (
+        (True, []) if chooses == cuts else (False, ["watkins-cut"])
+    )
 
 
 def test_summing_over_tied_actions_fails():
@@ -193,18 +245,29 @@ def test_what_tiny_settings_hide_is_reported():
     assert "exploration-rate" in check(sarsa(), "sarsa", fixed={"epsilon": 1e-3}).untested
 
 
-def test_float32_inside_passes_under_variants_that_it_blurs():
-    def tdc(w, episodes, alpha, beta, gamma):
+def tdc(discounts=True):
+    def learn(w, episodes, alpha, beta, gamma):
         h = np.zeros_like(w)
         for s in (step for episode in episodes for step in episode):
             ahead = gamma * np.float32(not s.terminated) * s.x_next
             delta = s.reward + w @ (ahead - s.x)
             h += beta * s.rho * (delta - s.x @ h) * s.x
-            w += alpha * s.rho * (delta * s.x - ahead * (s.x @ h))
+            w += alpha * s.rho * (delta * s.x - ahead / (discounts or gamma) * (s.x @ h))
         return w
 
+    return learn
+
+
+def test_float32_inside_passes_under_variants_that_it_blurs():
     fixed = {"alpha": 1e-3, "beta": 1e-2, "gamma": 0.99}
-    assert check(tdc, "tdc", fixed=fixed, off_policy=True, features="one_hot")
+    assert check(tdc(), "tdc", fixed=fixed, off_policy=True, features="one_hot")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_tiny_step_sizes_hide_no_slip_in_a_correction(seed):
+    fixed = {"alpha": 1e-3, "beta": 1e-3, "gamma": 0.99}
+    report = check(in_float32(tdc(discounts=False)), "tdc", seed, fixed=fixed, features="one_hot")
+    assert report.faults == ["gtd-correction"]
 
 
 def test_two_faults_that_meet_where_both_flags_are_set():
@@ -229,6 +292,15 @@ def test_unexplained_code_is_credited_with_no_variant():
     assert "nearest form, which `expected` follows, is with huber" in report.findings[0]
 
 
+def test_the_right_formula_names_the_variants_that_it_follows():
+    def doubled(w, obs, actions, rewards, next_obs, terminated, alpha, gamma):
+        return dqn()(
+            w, w.copy(), obs, actions, rewards, next_obs, terminated & False, 2 * alpha, gamma
+        )
+
+    assert "dqn with loss-scale is" in check(doubled, "dqn").formula
+
+
 def fancy_add(w, actions, changes):
     w[actions] += changes
 
@@ -241,12 +313,21 @@ def bitwise_not(w, x, reward, x_next, terminated, alpha, gamma):
     return w + alpha * (reward + gamma * ~int(terminated) * (w @ x_next) - w @ x) * x
 
 
+def vtrace_without_values(rewards, values, next_values, terminated, rhos, gamma, lam):
+    deltas, sums = rewards + gamma * ~terminated * next_values - values, np.zeros(len(values) + 1)
+    for t in reversed(range(len(values))):
+        sums[t] = min(rhos[t], 1) * (deltas[t] + gamma * lam * ~terminated[t] * sums[t + 1])
+    return sums[:-1]
+
+
 @pytest.mark.parametrize(
     ("function", "algorithm", "said"),
     [
         (dqn(add=fancy_add), "dqn", "np.add.at"),
         (swapped_settings, "td_lambda", "swaps γ and λ"),
         (bitwise_not, "td0", "`~terminated`"),
+        (watkins(0, 0, lambda q, action: q[action]), "watkins_q_lambda", "as Sarsa does"),
+        (vtrace_without_values, "vtrace", "without adding v(x)"),
     ],
 )
 def test_a_slip_without_an_id_is_put_in_words(function, algorithm, said):

@@ -160,6 +160,10 @@ def long_runs(deal: Dealer, rounds: int) -> Iterator[Case]:
         if domain.has("trace binary"):  # features cannot be large, so a trace must pile up
             piling: dict[str, Any] = patient | {"gamma": 1.0, "lam": 1.0, "states": 1}
             yield deal.case(min(one_episode, 300), 3, episode=np.inf, last=TERMINATED, **piling)
+        if domain.has("binary -least-squares") and "alpha" in domain.fixed:
+            # Terms in α² show if α is small only once many steps have pulled the same way.
+            case = deal.case(300, 3, episode=10)
+            yield domain.tidy(case.but(w=0 * case.w, reward=abs(case.reward)))
 
 
 def suites(domain: Domain) -> dict[str, Suite]:

@@ -86,7 +86,7 @@ class Candidate:
                 untested[f"other-{name}"] = f"fixed at {value:g}"
         # These features cannot be scaled to make up for a tiny setting.
         for name in ("alpha", "ridge") if float32 and domain.has("binary|nonlinear") else ():
-            if 0 < domain.fixed.get(name, 1) < 1e-3:
+            if 0 < domain.fixed.get(name, 1) <= 0.01:
                 untested["small-errors"] = f"float32 rounding hides them at so small a `{name}`"
         if 0 < domain.fixed.get("epsilon", 1) < 0.01:
             untested["exploration-rate"] = "too few random actions to count at so small an ε"

@@ -21,6 +21,7 @@ from tdref.arrays import Array
 OVERFLOW = 1e30  # beyond this, float32 code may rightly return infinity
 SHAKES, MARGIN = 8, 16  # a result may differ by 16 times the widest of 8 disturbed runs
 FALSE_ALARM = 1e-10  # for one comparison
+FAR_OFF = 2.0**-5  # of the weights
 SMALLEST_SHAKE = 2.0**-48  # clear of the model's own rounding, yet small enough to act linearly
 
 
@@ -39,7 +40,7 @@ class Ruling:
 
 @dataclass(frozen=True)
 class Judge:
-    """`hasty` rejects gross differences unexamined: good for a search, never for a verdict."""
+    """`hasty` rejects gross differences unexamined: good for a search, never to convict."""
 
     candidate: Candidate
     approximator: tdref.Approximator
@@ -62,9 +63,8 @@ class Judge:
         met = observation.mishap.met if observation.mishap else None
         case = observation.answer.case if observation.answer else met or observation.case
         try:
-            if (
-                self.candidate.domain.has("least-squares")
-                and self._lost_in_solving(account, case)[0] > 1
+            if self.candidate.domain.has("least-squares") and self._may_divide_by_zero(
+                account, case
             ):
                 return True
             return not abs(account.run(account.tape(case, self.approximator))).max() < OVERFLOW
@@ -125,7 +125,11 @@ class Judge:
         case, domain = answer.case, self.candidate.domain
         allowance = self.allowance(answer, modelled)
         if domain.has("least-squares"):
-            lost, weights = self._lost_in_solving(account, case)
+            # In a search, a result that is far off is not put down to a recursion's rounding.
+            far_off = gap > FAR_OFF * abs(modelled).max()
+            lost, weights = self._lost_in_solving(account, case, not (self.hasty and far_off))
+            if lost >= 1 and far_off:  # singular, as far as this arithmetic can tell
+                return Fit.UNDECIDED
             allowance += lost * weights
         gross = gap > 2**10 * allowance and gap > 2**-20 * abs(modelled).max()
         if self.hasty and gross and len(case) <= SHORT:
@@ -153,15 +157,23 @@ class Judge:
                 break
         return Fit.MATCHES if gap <= allowance + MARGIN * widest else Fit.DIFFERS
 
-    def _lost_in_solving(self, account: Account, case: Case) -> tuple[float, float]:
+    def _lost_in_solving(
+        self, account: Account, case: Case, recursive: bool = True
+    ) -> tuple[float, float]:
         """The relative error that LSTD's conditioning allows, and the size of its weights."""
         try:
             condition, weights = tolerance.least_squares_sizes(
-                account.tape(case, self.approximator)
+                account.tape(case, self.approximator), recursive
             )
         except np.linalg.LinAlgError:
             return math.inf, 1.0
         return self.roundoff * tolerance.ROUNDINGS * condition, weights
+
+    def _may_divide_by_zero(self, account: Account, case: Case) -> bool:
+        """A recursion's divisor can be as small as a built-in ridge, and lost in earlier errors."""
+        domain = self.candidate.domain
+        least = min(1, domain.fixed.get("ridge", 1)) if domain.has("binary") else 1
+        return self._lost_in_solving(account, case)[0] > least
 
     def _lost_in_differencing(self, case: Case, expected: Array) -> float:
         """The usual error of numerical gradients. Disturbed runs allow more, but are slow."""

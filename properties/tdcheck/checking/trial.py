@@ -99,6 +99,15 @@ class Trial:
         """Whether this case alone convicts the code, whichever variants it follows."""
         return all(judge.refutes(account, observation) for account in self._right_accounts)
 
+    def lost_to_its_ridge(self) -> bool:
+        """Whether results are far off, and excused only by what a tiny built-in ridge may cost."""
+        domain, hasty = self.candidate.domain, replace(self.judge, hasty=True)
+        return (
+            domain.has("least-squares binary")
+            and domain.fixed.get("ridge", 1) < 2**14 * self.judge.roundoff
+            and any(hasty.refutes(self.account, each) for each in self.observations)
+        )
+
     def dealer(self, purpose: str) -> Dealer:
         """Each purpose has its own stream of the seed, so none depends on another's draws."""
         rng = np.random.default_rng([self.settings.seed, *purpose.encode()])
