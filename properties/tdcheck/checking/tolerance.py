@@ -45,13 +45,13 @@ def size_of_terms(case: Case, expected: Array, domain: Domain) -> float:
 def least_squares_sizes(tape: Tape, recursive: bool) -> tuple[float, float]:
     """The condition number and the weights at the end or, in a recursion, at their worst."""
     z, difference, reward = least_squares_terms(tape)
+    if not len(z):
+        return 0.0, 0.0
     ridge = tape.case.ridge * np.eye(len(tape.w))
     terms = z[:, :, None] * difference[:, None, :]
     inverses = abs(np.linalg.inv(ridge + np.cumsum(terms, axis=0))).sum(axis=2).max(axis=1)
     matrices = tape.case.ridge + np.cumsum(abs(terms).sum(axis=2), axis=0).max(axis=1)
     vectors = np.cumsum(abs(z * reward[:, None]), axis=0).max(axis=1)
-    if not len(z):
-        return 0.0, 0.0
     if not recursive:
         return float(inverses[-1] * matrices[-1]), float(inverses[-1] * vectors[-1])
     before = np.maximum(inverses, np.append(1 / tape.case.ridge, inverses)[:-1])

@@ -42,6 +42,7 @@ class Job:
         runs, table, memory = len(w0), self.layout.table, self.layout.memory(w0)
         marks, history = self.marks, None
         if self.layout.compiled and not self.layout.solves and len(marks) > 2:
+            # The loop records as it goes, which leaves the first and last marks to handle here.
             history = History(records, int(marks[1]), self.in_episodes)
             marks, records = marks[[0, -1]], records[:, :: len(marks) - 1]
         loop = self._loop(memory, window, history)
